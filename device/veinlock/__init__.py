@@ -1,0 +1,1 @@
+"""Veinlock: a door lock that recognises the veins of a hand."""

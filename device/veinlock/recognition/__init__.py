@@ -1,0 +1,1 @@
+"""From a hand to a verdict: the model, templates and the gallery."""

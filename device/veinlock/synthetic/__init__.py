@@ -1,0 +1,1 @@
+"""Rendered hands, for the demo, the simulator, the tests and training."""

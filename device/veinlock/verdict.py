@@ -1,0 +1,52 @@
+"""What recognition answers. Importing this loads neither OpenCV nor a model."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Self
+
+
+class Refusal(StrEnum):
+    """Why a frame could not be judged. The value is a stable word; `hint` says what to do about it."""
+
+    hint: str
+
+    def __new__(cls, word: str, hint: str = "") -> Self:
+        member = str.__new__(cls, word)
+        member._value_ = word
+        member.hint = hint
+        return member
+
+    UNREADABLE = "unreadable", "give a whole PNG, JPEG, BMP or TIFF image"
+    FRAME_TOO_SMALL = "frame_too_small", "use frames of at least 160x120 pixels"
+    FRAME_TOO_LARGE = "frame_too_large", "use frames of at most 50 megapixels"
+    NO_HAND = "no_hand", "hold one open hand over the reader, palm towards the camera"
+    TWO_HANDS = "two_hands", "show one hand at a time"
+    TOO_FAR = "too_far", "bring the hand closer"
+    TOO_CLOSE = "too_close", "hold the hand further away"
+    OFF_CENTRE = "off_centre", "move the palm to the middle of the reader"
+    SPREAD_FINGERS = "spread_fingers", "hold the hand flat and spread the fingers"
+    TOO_DARK = "too_dark", "bring the hand closer, or check the infrared lights"
+    TOO_BRIGHT = "too_bright", "hold the hand further away, or shade the reader"
+    BLURRED = "blurred", "hold the hand still, or check the focus"
+    NOISY = "noisy", "bring the hand closer; the picture is grainy, striped or blocky"
+    NO_VEINS = "no_veins", "take off any glove and wipe the reader's window"
+
+
+class Decision(StrEnum):
+    MATCH = "match"
+    NO_MATCH = "no_match"
+    RETRY = "retry"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whose hand a frame shows, or why it could not be judged."""
+
+    decision: Decision
+    hand_id: str | None = None  # set only for a match
+    score: float | None = None  # of the most alike enrolled hand; higher is more alike
+    refusal: Refusal | None = None  # set only for a retry
+
+    @classmethod
+    def retry(cls, refusal: Refusal) -> Self:
+        return cls(Decision.RETRY, refusal=refusal)

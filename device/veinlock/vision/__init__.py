@@ -1,0 +1,1 @@
+"""From a camera frame to a hand: landmarks, crops, quality and liveness."""

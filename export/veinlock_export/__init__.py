@@ -1,0 +1,1 @@
+"""Turns a trained checkpoint into a checked int8 ONNX model."""

@@ -1,0 +1,1 @@
+"""The workstation side of Veinlock: data sets, networks, training and evaluation."""
