@@ -1,0 +1,1 @@
+"""People, their hands and the event log, encrypted in one SQLite file; keys; backups."""
