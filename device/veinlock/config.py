@@ -1,0 +1,150 @@
+"""The door's settings. YAML is read as plain strings; these records give each value its type and limits."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from veinlock.errors import VeinlockError
+
+DEFAULT_CONFIG = Path("/etc/veinlock/veinlock.yaml")
+MAX_CONFIG_BYTES = 65_536  # the fully commented file is a tenth of this
+LOOSEST_FALSE_ACCEPT_RATE = 1e-4  # per attempt
+STRICTEST_FALSE_ACCEPT_RATE = 1e-9  # per attempt; the calibration says nothing about a tail this far out
+
+
+class ConfigError(VeinlockError):
+    pass
+
+
+def _absent(value: Any) -> Any:
+    return None if str(value).lower() in ("", "none", "null", "~") else value
+
+
+MayBeAbsent = BeforeValidator(_absent)
+Pin = Annotated[int, Field(ge=2, le=27)]  # BCM numbers on the header; 0 and 1 belong to the HAT EEPROM
+OptionalPin = Annotated[Pin | None, MayBeAbsent]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _heading_alone_means_defaults(cls, value: Any) -> Any:
+        return {} if value == "" else value
+
+
+class RecognitionConfig(Section):
+    false_accept_rate: float = Field(1e-5, ge=STRICTEST_FALSE_ACCEPT_RATE, le=LOOSEST_FALSE_ACCEPT_RATE)
+
+
+class DoorConfig(Section):
+    unlock_seconds: float = Field(5.0, ge=0.1, le=30)
+    held_open_seconds: float = Field(30.0, ge=1, le=3600)
+    forced_alarm: bool = True
+
+
+class PinConfig(Section):
+    relay: Pin = 17
+    relay_active: Literal["high", "low"] = "high"
+    ir_left: Pin = 23
+    ir_right: Pin = 24
+    green_light: OptionalPin = 27
+    red_light: OptionalPin = 22
+    buzzer: OptionalPin = 25
+    enrol_button: OptionalPin = 5
+    exit_button: OptionalPin = 6
+    door_contact: OptionalPin = None
+
+    def in_use(self) -> Iterator[tuple[str, int]]:
+        """Each wired pin's key and number."""
+        return ((key, pin) for key, pin in self if isinstance(pin, int))
+
+    @model_validator(mode="after")
+    def _each_pin_has_one_job(self) -> Self:
+        jobs: dict[int, str] = {}
+        for key, pin in self.in_use():
+            if jobs.setdefault(pin, key) != key:
+                raise ValueError(
+                    f"pins.{jobs[pin]} and pins.{key} are both GPIO {pin}; give each its own pin"
+                )
+        return self
+
+
+class CameraConfig(Section):
+    number: int = Field(0, ge=0, le=7)
+    focus_metres: float = Field(0.12, ge=0.05, le=1)
+
+
+class MqttConfig(Section):
+    host: Annotated[str | None, MayBeAbsent] = None
+    port: Annotated[Annotated[int, Field(ge=1, le=65_535)] | None, MayBeAbsent] = None
+
+
+class Config(Section):
+    recognition: RecognitionConfig = RecognitionConfig()
+    door: DoorConfig = DoorConfig()
+    pins: PinConfig = PinConfig()
+    camera: CameraConfig = CameraConfig()
+    mqtt: MqttConfig = MqttConfig()
+
+
+class _StringLoader(yaml.BaseLoader):
+    """Guesses no types, so `017`, `17:30` and `no` stay as written, and refuses a repeated key."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in keys[:index]:
+                raise yaml.MarkedYAMLError(
+                    problem=f"{key.value!r} is given twice", problem_mark=key.start_mark
+                )
+        return super().construct_mapping(node, deep)
+
+
+def load_config(path: Path | None = None) -> Config:
+    """Read `path`; with none, read the installed file if there is one, or else use the defaults."""
+    if path is None and not DEFAULT_CONFIG.exists():
+        return Config()
+    path = path or DEFAULT_CONFIG
+    try:
+        return Config.model_validate(_read_settings(path))
+    except ValidationError as error:
+        raise ConfigError(f"{path}: {_explain(error)}") from None
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_CONFIG_BYTES + 1)
+        if len(content) > MAX_CONFIG_BYTES:
+            raise ConfigError(f"{path} is over {MAX_CONFIG_BYTES} bytes; give a Veinlock config file")
+        settings = yaml.load(content, _StringLoader)
+    except OSError as error:
+        raise ConfigError(f"cannot read the config {path}: {error.strerror}; check the path") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise ConfigError(f"{path}{line}: {error.problem}; mend the YAML") from None
+    except (yaml.YAMLError, RecursionError):
+        raise ConfigError(f"{path} is damaged or is not UTF-8 YAML; restore it or save it as UTF-8") from None
+    # A power cut can empty a file, and the default relay polarity would then hold an active-low lock open.
+    if not isinstance(settings, dict):
+        raise ConfigError(f"{path} holds no settings; restore it, or write {{}} in it to take every default")
+    return settings
+
+
+def _explain(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    key = ".".join(str(part) for part in fault["loc"])
+    match fault["type"]:
+        case "extra_forbidden":
+            return f"unknown key {key!r}; check its spelling and indentation, or remove it"
+        case "value_error":
+            return f"{key}: {fault['ctx']['error']}"
+        case "model_type":
+            return f"{key} is a section; indent its keys beneath it"
+    found = repr(fault["input"]) if isinstance(fault["input"], str) else "not a single value"
+    return f"{key} is {found}, but {fault['msg'].removeprefix('Input ')}"

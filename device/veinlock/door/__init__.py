@@ -1,0 +1,1 @@
+"""The lock, the enrolment dialogue and the access rules. Knows no images and no pins."""

@@ -1,0 +1,53 @@
+"""Header pins, and the switches and outputs wired to them. Polarity is handled here, once."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from veinlock.errors import VeinlockError
+
+
+class PinError(VeinlockError):
+    pass
+
+
+class Pins(Protocol):
+    """Electrical levels on BCM-numbered pins; True is high."""
+
+    def claim_output(self, pin: int, level: bool) -> None:
+        """Start driving `pin` at `level`, without passing through the other level."""
+
+    def claim_input(self, pin: int) -> None:
+        """Read `pin` with its pull-up on."""
+
+    def write(self, pin: int, level: bool) -> None: ...
+
+    def read(self, pin: int) -> bool: ...
+
+
+class Output:
+    """A relay, light or buzzer, which starts off. With no pin it is not fitted, and does nothing."""
+
+    def __init__(self, pins: Pins, pin: int | None, active_high: bool = True) -> None:
+        self._pins = pins
+        self._pin = pin
+        self._active_high = active_high
+        if pin is not None:
+            pins.claim_output(pin, not active_high)
+
+    def set(self, on: bool) -> None:
+        if self._pin is not None:
+            self._pins.write(self._pin, on == self._active_high)
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A button or contact between a pin and ground."""
+
+    pins: Pins
+    pin: int
+
+    def __post_init__(self) -> None:
+        self.pins.claim_input(self.pin)
+
+    def closed(self) -> bool:
+        return not self.pins.read(self.pin)

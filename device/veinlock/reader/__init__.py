@@ -1,0 +1,1 @@
+"""Exposure, light sequence and presentations: from the camera to hands worth judging."""
