@@ -1,0 +1,1 @@
+"""The landmark network: its scenes, layers and training."""

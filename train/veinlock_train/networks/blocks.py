@@ -1,0 +1,15 @@
+"""Layers that every network here is built from."""
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+    """Convolution, batch normalisation and ReLU; the output is 1/`stride` the size."""
+    padding = dilation * (kernel - 1) // 2
+    layer = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def doubled(maps: Tensor) -> Tensor:
+    return functional.interpolate(maps, scale_factor=2.0)
