@@ -13,6 +13,7 @@ DEFAULT_CONFIG = Path("/etc/veinlock/veinlock.yaml")
 MAX_CONFIG_BYTES = 65_536  # the fully commented file is a tenth of this
 LOOSEST_FALSE_ACCEPT_RATE = 1e-4  # per attempt
 STRICTEST_FALSE_ACCEPT_RATE = 1e-9  # per attempt; the calibration says nothing about a tail this far out
+HIGH_AT_BOOT = (2, 3, 14)  # the I2C pins' fixed pull-ups and the serial console beat any pull-down resistor
 
 
 class ConfigError(VeinlockError):
@@ -49,7 +50,7 @@ class DoorConfig(Section):
 
 class PinConfig(Section):
     relay: Pin = 17
-    relay_active: Literal["high", "low"] = "high"
+    relay_active: Annotated[Literal["high", "low"], BeforeValidator(lambda word: str(word).lower())] = "high"
     ir_left: Pin = 23
     ir_right: Pin = 24
     green_light: OptionalPin = 27
@@ -71,6 +72,10 @@ class PinConfig(Section):
                 raise ValueError(
                     f"pins.{jobs[pin]} and pins.{key} are both GPIO {pin}; give each its own pin"
                 )
+        if self.relay_active == "high" and self.relay in HIGH_AT_BOOT:
+            raise ValueError(
+                f"pins.relay is GPIO {self.relay}, which goes high at boot and would unlock; use 17"
+            )
         return self
 
 

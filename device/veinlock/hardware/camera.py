@@ -11,6 +11,8 @@ from veinlock.errors import VeinlockError
 FRAME_WIDTH = 640  # pixels
 FRAME_HEIGHT = 480
 FRAME_SECONDS = 1 / 30
+READOUT_SECONDS = 0.024  # first row to last; about that of the IMX219 and OV5647, the slower sensors
+CAPTURE_TIMEOUT_SECONDS = 2.0  # sixty frames; a camera silent for this long has hung
 MIN_EXPOSURE_SECONDS = 0.0001
 MAX_EXPOSURE_SECONDS = 0.030  # fits inside one frame
 MAX_GAIN = 8.0  # every supported sensor reaches this in analogue gain

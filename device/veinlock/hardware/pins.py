@@ -1,6 +1,5 @@
 """Header pins, and the switches and outputs wired to them. Polarity is handled here, once."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
 from veinlock.errors import VeinlockError
@@ -39,15 +38,15 @@ class Output:
             self._pins.write(self._pin, on == self._active_high)
 
 
-@dataclass(frozen=True)
 class Switch:
     """A button or contact between a pin and ground."""
 
-    pins: Pins
-    pin: int
+    def __init__(self, pins: Pins, pin: int | None) -> None:
+        self._pins = pins
+        self._pin = pin
+        if pin is not None:
+            pins.claim_input(pin)
 
-    def __post_init__(self) -> None:
-        self.pins.claim_input(self.pin)
-
-    def closed(self) -> bool:
-        return not self.pins.read(self.pin)
+    def closed(self) -> bool | None:
+        """None when it is not fitted."""
+        return None if self._pin is None else not self._pins.read(self._pin)

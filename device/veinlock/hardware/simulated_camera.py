@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veinlock.hardware.camera import (
+    CAPTURE_TIMEOUT_SECONDS,
     FRAME_SECONDS,
     MAX_EXPOSURE_SECONDS,
     MAX_GAIN,
     MIN_EXPOSURE_SECONDS,
+    READOUT_SECONDS,
     CameraError,
     Exposure,
     Shot,
@@ -24,10 +26,8 @@ from veinlock.hardware.simulated_pins import SimulatedLights
 # Linear radiance at a monotonic time under the lit banks; 1.0 is full scale at the default Exposure.
 Scene = Callable[[float, Banks], NDArray[np.float32]]
 
-READOUT_SECONDS = 0.024  # first row to last: the IMX219 at 1640x1232, the slower of the usual sensors
 DELIVERY_SECONDS = 0.008  # image processor and hand-over, after the last row
 CONTROL_LAG_FRAMES = 7  # four buffers and three frames of sensor pipeline
-TIMEOUT_SECONDS = 2.0  # how long a hung capture takes to be given up
 FULL_SCALE_ELECTRONS = 20_000  # in one output pixel, which averages several of the sensor's
 READ_NOISE_ELECTRONS = 40
 NOISE_OFFSETS = (
@@ -58,7 +58,7 @@ class SimulatedCamera:
         if self.fault is CameraFault.UNPLUGGED:
             raise CameraError("no camera found; check its ribbon cable")
         if self.fault is CameraFault.HUNG:
-            self._clock.sleep(TIMEOUT_SECONDS)
+            self._clock.sleep(CAPTURE_TIMEOUT_SECONDS)
             raise CameraError("the camera stopped sending frames; check its ribbon cable")
         now = self._clock.monotonic()
         number = math.floor((now - READOUT_SECONDS - DELIVERY_SECONDS) / FRAME_SECONDS + 1e-6) + 1

@@ -1,0 +1,68 @@
+"""Watches the door contact for a door that is forced or held open."""
+
+import math
+
+from veinlock.config import DoorConfig
+from veinlock.door.alarms import Alarms
+from veinlock.door.events import Alarm, Kind, Report
+from veinlock.door.switches import Debounced
+
+GRACE_SECONDS = 5  # a door pushed just as its lock closes, or on a timed exit button, was not forced
+SIREN_SECONDS = 60  # the alarm lasts until the door shuts, but the neighbours need not hear all of it
+
+
+class Contact:
+    def __init__(self, config: DoorConfig, alarms: Alarms, report: Report) -> None:
+        self._config = config
+        self._alarms = alarms
+        self._report = report
+        self._shut: Debounced | None = None
+        self._expected_until = -math.inf
+        self._held_from = -math.inf
+        self._siren_until = -math.inf
+
+    @property
+    def open(self) -> bool | None:
+        """None when no contact is fitted."""
+        return None if self._shut is None else not self._shut.closed
+
+    def siren(self, now: float) -> bool:
+        return now < self._siren_until
+
+    def expect_opening(self, now: float) -> None:
+        """The lock is released, so the door may open, and stay open for a while from now."""
+        self._expected_until = now + GRACE_SECONDS
+        self.allow_open(now)
+
+    def allow_open(self, now: float) -> None:
+        self._held_from = now
+
+    def update(self, shut: bool, now: float) -> bool:
+        """Take a reading, and say whether the door has just shut."""
+        if self._shut is None:
+            self._shut, self._held_from = Debounced(shut, now), now
+        changed = self._shut.update(shut, now)
+        if changed and shut:
+            self._closed()
+        elif changed:
+            self._opened(now)
+        elif self.open and now - self._held_from >= self._config.held_open_seconds:
+            self._sound(Alarm.HELD_OPEN, now)
+        return changed and shut
+
+    def _opened(self, now: float) -> None:
+        self._held_from = now
+        self._report(Kind.DOOR_OPENED)
+        if self._config.forced_alarm and now > self._expected_until:
+            self._sound(Alarm.FORCED, now)
+
+    def _closed(self) -> None:
+        self._siren_until = -math.inf
+        self._report(Kind.DOOR_CLOSED)
+        self._alarms.set(Alarm.FORCED, False)
+        self._alarms.set(Alarm.HELD_OPEN, False)
+
+    def _sound(self, alarm: Alarm, now: float) -> None:
+        if alarm not in self._alarms.active:
+            self._siren_until = now + SIREN_SECONDS
+            self._alarms.set(alarm, True)

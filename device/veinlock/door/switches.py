@@ -1,0 +1,62 @@
+"""From the raw readings of a button or contact to what a person meant."""
+
+from enum import Enum, auto
+
+DEBOUNCE_SECONDS = 0.04  # contacts bounce for up to about 20 ms
+HOLD_SECONDS = 2.0  # longer than any brush or knock
+STUCK_SECONDS = 20.0  # longer than anyone holds a button on purpose
+
+
+class Debounced:
+    """A level that changes only once the reading has been steady."""
+
+    def __init__(self, closed: bool, now: float) -> None:
+        self.closed = closed
+        self.since = now
+        self._first_differed: float | None = None
+
+    def update(self, closed: bool, now: float) -> bool:
+        """Take a reading, and say whether the level changed."""
+        if closed == self.closed:
+            self._first_differed = None
+            return False
+        if self._first_differed is None:
+            self._first_differed = now
+        if now - self._first_differed < DEBOUNCE_SECONDS:
+            return False
+        self.closed, self.since, self._first_differed = closed, now, None
+        return True
+
+
+class Gesture(Enum):
+    DOWN = auto()
+    LONG_ENOUGH = auto()  # still down; letting go now makes it a hold
+    PRESS = auto()
+    HOLD = auto()
+
+
+class Button:
+    """Presses and holds are told on release, so a button stuck or down at start-up makes neither."""
+
+    def __init__(self, now: float) -> None:
+        self._level = Debounced(True, now)  # it must be seen up before anything counts
+        self._on_release: Gesture | None = None
+        self.stuck = False
+
+    @property
+    def down(self) -> bool:
+        return self._level.closed
+
+    def update(self, down: bool, now: float) -> Gesture | None:
+        if self._level.update(down, now):
+            gesture = Gesture.DOWN if down else self._on_release
+            self._on_release = Gesture.PRESS if down else None
+            self.stuck = False
+            return gesture
+        held = now - self._level.since if self.down else 0.0
+        if held >= STUCK_SECONDS:
+            self.stuck, self._on_release = True, None
+        elif held >= HOLD_SECONDS and self._on_release is Gesture.PRESS:
+            self._on_release = Gesture.HOLD
+            return Gesture.LONG_ENOUGH
+        return None

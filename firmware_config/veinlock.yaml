@@ -1,0 +1,31 @@
+# Veinlock's settings, installed as /etc/veinlock/veinlock.yaml. Every value below is the default.
+# After a change:  sudo veinlock run --check-config && sudo systemctl restart veinlock
+
+recognition:
+  # The chance that one attempt by a stranger opens the door, against everyone enrolled.
+  # From 1e-9 to 1e-4. A smaller rate refuses more genuine hands.
+  false_accept_rate: 1e-5
+
+door:
+  unlock_seconds: 5        # 0.1 to 30; keep it below the hardware pulse limiter's time
+  # These two need pins.door_contact.
+  held_open_seconds: 30    # 1 to 3600, counted from the end of the unlock
+  forced_alarm: true       # false if people leave by a handle that no switch reports
+
+# BCM numbers, 2 to 27. Write "none" for a light, buzzer or switch that is not fitted.
+pins:
+  relay: 17                # idle means locked, for fail-secure and fail-safe locks alike
+  relay_active: high       # the level that energises the relay: high or low. The wrong one HOLDS THE DOOR OPEN.
+  ir_left: 23              # high lights the bank
+  ir_right: 24
+  green_light: 27
+  red_light: 22
+  buzzer: 25               # an active buzzer, which sounds while the pin is high
+  # Switches go between their pin and ground.
+  enrol_button: 5          # on the inside of the door
+  exit_button: 6           # only reports; the button itself must release the lock
+  door_contact: none       # closed while the door is shut; 16 in the reference build
+
+camera:
+  number: 0                # as "rpicam-hello --list-cameras" counts them
+  focus_metres: 0.12       # lens to palm, 0.05 to 1, for a camera with a focus motor

@@ -1,0 +1,142 @@
+"""A door on a bench: simulated time, a lock that records, and hands that say whose they are."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from veinlock.config import DoorConfig
+from veinlock.door.door import Door, Inputs
+from veinlock.door.lockout import Lockout
+from veinlock.door.signals import Signaller
+from veinlock.hardware.clock import SimulatedClock
+from veinlock.reader.sightings import LiveHand, Nobody
+from veinlock.vault.records import Person
+from veinlock.verdict import Decision, Verdict
+
+MONDAY_NOON = datetime(2027, 1, 4, 12)
+
+
+@dataclass(frozen=True)
+class StubHand:
+    id: str
+    side: str = "right"
+    verdict: Verdict | Exception | None = None  # overrides what the roster would say
+
+
+ADMIN, RESIDENT, STRANGER = StubHand("admin"), StubHand("resident"), StubHand("stranger")
+
+
+class StubRoster:
+    def __init__(self, fresh):
+        self.fresh = fresh
+        people = [Person("p-admin", "Ada", administrator=True), Person("p-resident", "Rae")]
+        self.owners = {} if fresh else {person.id.removeprefix("p-"): person for person in people}
+        self.asked = []
+        self.enrolled = []
+        self.refusal = None
+        self.slow = False
+
+    def identify(self, hand, frames):
+        self.asked.append(frames)
+        if isinstance(hand.verdict, Exception):
+            raise hand.verdict
+        known = (
+            Verdict(Decision.MATCH, hand.id, 1.0) if hand.id in self.owners else Verdict(Decision.NO_MATCH)
+        )
+        return hand.verdict or known
+
+    def owner(self, hand_id):
+        return self.owners.get(hand_id)
+
+    def check(self, placements):
+        return self._answer(ValueError() if len(set(placements)) > 1 else self.refusal)
+
+    def enrol(self, hands, authoriser):
+        self.enrolled.append(([list(hand) for hand in hands], authoriser))
+        return self._answer(self.refusal)
+
+    def _answer(self, error):
+        future = Future()
+        if not self.slow:
+            future.set_exception(error) if error else future.set_result(None)
+        return future
+
+
+class StubLock:
+    def __init__(self, clock):
+        self.clock, self.until, self.pulses = clock, 0.0, 0
+
+    @property
+    def unlocked(self):
+        return self.clock.monotonic() < self.until
+
+    def unlock(self):
+        self.until = self.clock.monotonic() + 5
+        self.pulses += 1
+
+    def lock(self):
+        self.until = 0.0
+
+
+class RecordingSignaller(Signaller):
+    def __init__(self):
+        super().__init__(lambda outputs: None)
+        self.shown = []
+
+    def show(self, signal, now):
+        self.shown.append(signal)
+        super().show(signal, now)
+
+
+class Bench:
+    def __init__(self, fresh=False, date=MONDAY_NOON, saved=(), inputs=None, **config):
+        self.clock = SimulatedClock(date)
+        self.clock.sleep(1000)
+        self.lock = StubLock(self.clock)
+        self.roster = StubRoster(fresh)
+        self.signaller = RecordingSignaller()
+        self.saved = dict(saved)
+        self.events = []
+        self.inputs = inputs or Inputs()
+        lockout = Lockout(self.saved, self.saved.update, self.clock.monotonic())
+        parts = self.lock, self.roster, lockout, self.signaller, self.report, self.clock
+        self.door = Door(DoorConfig(**config), *parts)
+        self.wait(0.25)
+
+    def report(self, kind, **fields):
+        self.events.append((kind, fields))
+
+    def logged(self, *kinds):
+        """Events as `kind` or `kind:reason`."""
+        return [
+            f"{kind}:{fields['reason']}" if "reason" in fields else kind
+            for kind, fields in self.events
+            if not kinds or kind in kinds
+        ]
+
+    def wait(self, seconds):
+        """Tick finely at first, for the debouncers, then coarsely. Binary fractions keep the time exact."""
+        end = self.clock.monotonic() + seconds
+        while (left := end - self.clock.monotonic()) > 0:
+            self.clock.sleep(min(left, 1 / 32 if seconds - left < 0.125 else max(0.5, seconds / 100)))
+            self.door.tick(self.inputs)
+
+    def see(self, *sightings):
+        for sighting in sightings:
+            self.door.see(LiveHand(sighting) if isinstance(sighting, StubHand) else sighting)
+            self.wait(0.125)
+
+    def present(self, hand, times=1):
+        for _ in range(times):
+            self.see(hand, hand, hand, hand, Nobody())
+
+    def set(self, seconds=0.125, **inputs):
+        self.inputs = replace(self.inputs, **inputs)
+        self.wait(seconds)
+
+    def press(self, seconds=0.25):
+        self.set(seconds, enrol_down=True)
+        self.set(enrol_down=False)
+
+    def hold(self):
+        self.press(3)

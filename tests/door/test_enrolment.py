@@ -1,0 +1,156 @@
+import pytest
+from tests.door.bench import ADMIN, RESIDENT, STRANGER, Bench, StubHand
+
+from veinlock.door.door import Inputs
+from veinlock.door.signals import Signal
+from veinlock.errors import VeinlockError
+from veinlock.reader.sightings import Nobody, NotLive
+
+RIGHT, LEFT = StubHand("new"), StubHand("new-left", "left")
+
+
+def begun(fresh=True):
+    bench = Bench(fresh=fresh)
+    bench.hold()
+    return bench
+
+
+def test_the_first_hand_of_a_fresh_vault_is_stored_only_by_a_second_press():
+    bench = begun()
+    assert bench.door.state_signal() is Signal.PLACE_HAND
+    bench.present(RIGHT, times=3)
+    assert (bench.door.state_signal(), bench.roster.enrolled) == (Signal.OTHER_HAND, [])
+    bench.press()
+    assert bench.roster.enrolled == [([[RIGHT] * 3], None)]
+    assert bench.logged() == ["enrolment_started", "enrolment_ended:enrolled"]
+    assert (bench.signaller.shown[-1], bench.door.dialogue, bench.lock.pulses) == (Signal.ENROLLED, None, 0)
+
+
+def test_both_hands_are_stored_together_and_no_third():
+    bench = begun()
+    bench.present(RIGHT, times=4)
+    bench.present(LEFT, times=6)
+    assert bench.door.state_signal() is Signal.CONFIRM_TWO_HANDS
+    bench.press()
+    assert bench.roster.enrolled == [([[RIGHT] * 3, [LEFT] * 3], None)]
+
+
+def test_an_administrator_authorises_one_enrolment_and_does_not_open_the_door():
+    bench = begun(fresh=False)
+    assert bench.door.state_signal() is Signal.ADMINISTRATOR_FIRST
+    bench.present(ADMIN)
+    bench.present(RIGHT, times=3)
+    bench.press()
+    bench.hold()
+    bench.present(LEFT, times=3)
+    bench.press()
+    assert (bench.roster.enrolled, bench.lock.pulses) == ([([[RIGHT] * 3], "admin")], 0)
+    assert bench.events[1] == ("enrolment_authorised", {"person_id": "p-admin", "hand_id": "admin"})
+
+
+@pytest.mark.parametrize(
+    ("first", "refusal"), [(RESIDENT, "not_administrator"), (STRANGER, "no_match"), (NotLive(), "not_live")]
+)
+def test_nobody_else_can_authorise(first, refusal):
+    bench = begun(fresh=False)
+    bench.present(first)
+    bench.present(RIGHT, times=3)
+    bench.press()
+    assert (bench.roster.enrolled, bench.lock.pulses) == ([], 0)
+    assert bench.logged("refusal")[0] == f"refusal:{refusal}"
+
+
+def test_guessing_at_an_administrators_hand_is_locked_out_too():
+    bench = begun(fresh=False)
+    bench.present(STRANGER, times=5)
+    bench.present(ADMIN)
+    assert bench.door.state_signal() is Signal.ADMINISTRATOR_FIRST
+
+
+def test_a_placement_needs_a_live_hand_and_a_presentation_of_its_own():
+    bench = begun()
+    bench.present(NotLive(), times=3)
+    bench.see(*[RIGHT] * 30, Nobody())
+    bench.present(RIGHT)
+    assert bench.door.state_signal() is Signal.PLACE_HAND
+    bench.press()
+    assert (bench.roster.enrolled, bench.logged()[-1]) == ([], "enrolment_ended:cancelled")
+
+
+def test_a_second_hand_in_the_middle_enrols_nobody():
+    bench = begun()
+    for hand in (RIGHT, STRANGER, RIGHT):
+        bench.present(hand)
+    bench.press()
+    assert (bench.roster.enrolled, bench.logged()[-1]) == ([], "enrolment_ended:failed")
+
+
+def test_a_passer_by_cannot_add_a_hand_once_the_offer_has_closed():
+    bench = begun()
+    bench.present(RIGHT, times=3)
+    bench.wait(10)
+    bench.present(LEFT, times=3)
+    assert bench.door.state_signal() is Signal.CONFIRM_ONE_HAND
+    bench.press()
+    assert bench.roster.enrolled == [([[RIGHT] * 3], None)]
+
+
+def test_a_hand_that_the_vault_has_not_passed_cannot_be_confirmed():
+    bench = begun()
+    bench.roster.slow = True
+    bench.present(RIGHT, times=3)
+    assert bench.door.state_signal() is Signal.BUSY
+    bench.press()
+    assert bench.roster.enrolled == []
+
+
+def test_success_is_not_signalled_unless_the_vault_has_stored_the_hand():
+    bench = begun()
+    bench.present(RIGHT, times=3)
+    bench.roster.refusal = VeinlockError("the disk is full")
+    bench.press()
+    assert (bench.signaller.shown[-1], bench.logged()[-1]) == (Signal.REFUSED, "enrolment_ended:failed")
+
+
+@pytest.mark.parametrize("placements", [0, 2, 3])
+def test_an_abandoned_enrolment_times_out_and_stores_nothing(placements):
+    bench = begun(fresh=False)
+    bench.present(ADMIN)
+    bench.present(RIGHT, times=placements)
+    bench.wait(57 if placements == 3 else 45)
+    bench.press()
+    assert (bench.roster.enrolled, bench.logged()[-1]) == ([], "enrolment_ended:timed_out")
+    bench.present(RESIDENT)
+    assert bench.lock.pulses == 1
+
+
+def test_a_tap_starts_nothing():
+    bench = Bench(fresh=True)
+    bench.press(1.875)
+    assert bench.events == []
+
+
+def test_a_button_held_at_boot_starts_nothing():
+    bench = Bench(fresh=True, inputs=Inputs(enrol_down=True))
+    bench.wait(3)
+    bench.set(enrol_down=False)
+    assert bench.events == []
+
+
+def test_a_stuck_button_raises_an_alarm_and_neither_starts_nor_confirms():
+    bench = begun()
+    bench.present(RIGHT, times=3)
+    bench.press(21)
+    bench.wait(45)
+    bench.press(21)
+    assert (bench.roster.enrolled, bench.logged("enrolment_started")) == ([], ["enrolment_started"])
+    assert bench.logged()[-2:] == ["alarm:enrol_button_stuck", "alarm_cleared:enrol_button_stuck"]
+
+
+def test_a_bouncing_button_confirms_nothing():
+    bench = begun()
+    bench.present(RIGHT, times=3)
+    for _ in range(50):
+        bench.set(2 / 32, enrol_down=True)
+        bench.set(4 / 32, enrol_down=False)
+    assert bench.roster.enrolled == []

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from veinlock.hardware.camera import FRAME_SECONDS, Exposure
+from veinlock.hardware.clock import SimulatedClock
+from veinlock.hardware.lights import Banks
+from veinlock.hardware.simulated_camera import SimulatedCamera
+from veinlock.hardware.simulated_pins import SimulatedLights
+
+
+@pytest.fixture
+def rig():
+    clock = SimulatedClock()
+    lights = SimulatedLights(clock)
+    camera = SimulatedCamera(
+        lambda _, banks: np.full((48, 640), 0.4 * bool(banks), np.float32), lights, clock
+    )
+    for _ in range(3):
+        camera.capture()
+    return camera, lights, clock
+
+
+def test_frames_come_thirty_times_a_second(rig):
+    camera, _, _ = rig
+    assert np.diff([camera.capture().start for _ in range(5)]) == pytest.approx(FRAME_SECONDS)
+
+
+def test_a_light_switched_during_readout_reaches_only_the_later_rows(rig):
+    camera, lights, clock = rig
+    clock.sleep(0.012)
+    lights.switch(Banks.LEFT)
+    rows = camera.capture().frame.mean(axis=1)
+    assert (rows[0], rows[-1]) == pytest.approx((0, 102), abs=1)
+
+
+def test_a_flushed_frame_is_wholly_lit(rig):
+    camera, lights, clock = rig
+    lights.switch(Banks.LEFT)
+    switched = clock.monotonic()
+    shot = camera.capture(flush=True)
+    assert shot.start >= switched
+    assert shot.frame.mean(axis=1) == pytest.approx(102, abs=1)
+
+
+def test_a_new_exposure_takes_several_frames_to_arrive(rig):
+    camera, lights, _ = rig
+    lights.switch(Banks.BOTH)
+    camera.set_exposure(Exposure(0.016))
+    shots = [camera.capture() for _ in range(8)]
+    assert [shot.exposure.seconds for shot in shots] == [0.008] * 6 + [0.016] * 2
+    assert shots[-1].frame.mean() == pytest.approx(204, abs=1)
