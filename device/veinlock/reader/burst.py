@@ -1,0 +1,121 @@
+"""A burst of frames under changing lights, laid over one another with the daylight taken out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from veinlock.arrays import Array
+from veinlock.hardware.camera import Exposure, Shot
+from veinlock.hardware.lights import Banks
+from veinlock.reader.exposure import CLIPPED, Metering, sensitivity
+from veinlock.verdict import Refusal
+from veinlock.vision.finder import cut_hand
+from veinlock.vision.frames import Frame
+from veinlock.vision.hand import Hand
+from veinlock.vision.liveness import Relief, measure_relief
+from veinlock.vision.tracking import hand_view, motion_at, track
+
+PALM = np.s_[110:175:2, 58:118:2]  # view pixels well inside any palm
+MIN_PIXELS_PER_MM = 0.6  # a smaller hand belongs to someone passing by
+
+
+@dataclass(frozen=True, eq=False)
+class Burst:
+    """Every frame is moved so that the hand lies where `hand` does."""
+
+    order: Sequence[Banks]
+    frames: Sequence[Frame]
+    scales: Array  # what brings each frame's grey levels to those of `exposure`
+    exposure: Exposure
+    hand: Hand  # only roughly placed
+    tracked: bool  # the hand was followed through every lit frame
+
+    def under(self, banks: Banks) -> Array:
+        """Which frames were taken under exactly these banks."""
+        return np.array([lit == banks for lit in self.order])
+
+    @cached_property
+    def levels(self) -> Array:
+        """The palm's grey level in each frame."""
+        return np.median(self._views[:, *PALM], (1, 2)) * self.scales
+
+    @property
+    def ambient(self) -> float:
+        return float(self.levels[self.under(Banks.NONE)].mean())
+
+    def added(self, bank: Banks) -> Array:
+        """The grey levels that a bank added to the palm, in each of its frames."""
+        return self.levels[self.under(bank)] - self.ambient
+
+    @cached_property
+    def metering(self) -> Metering:
+        palms = self._views[:, *PALM]
+        signal = float(self.added(Banks.LEFT).mean() + self.added(Banks.RIGHT).mean()) / 2
+        peak = float((np.percentile(palms, 98, (1, 2)) * self.scales).max())
+        return Metering(self.exposure, signal, peak, float((palms >= CLIPPED).mean((1, 2)).max()))
+
+    @cached_property
+    def picture(self) -> Frame:
+        """The hand by the reader's own light alone, with both banks weighing the same however often they shone."""
+        total = np.zeros(self.frames[0].shape, np.float32)
+        for frame, banks, scale in zip(self.frames, self.order, self.scales, strict=True):
+            weight = (-1 if banks is Banks.NONE else 0.5) * scale / self.order.count(banks)
+            total = cv2.addWeighted(total, 1, frame, weight, 0, dtype=cv2.CV_32F)
+        return cv2.convertScaleAbs(np.maximum(total, 0))
+
+    @cached_property
+    def relief(self) -> Relief:
+        views = self._views * self.scales[:, None, None]
+        views -= views[self.under(Banks.NONE)].mean(0)
+        left, right = (
+            list(views[self.under(bank)] / np.maximum(self.added(bank), 1)[:, None, None])
+            for bank in (Banks.LEFT, Banks.RIGHT)
+        )
+        covered = hand_view(np.full_like(self.frames[0], 255), self.hand) == 255
+        clipped = (self._views[~self.under(Banks.NONE)] >= CLIPPED).any(0) & (views.min(0) > -CLIPPED)
+        return measure_relief(left, right, covered & ~(clipped & (views.max(0) > self.metering.signal / 2)))
+
+    @cached_property
+    def _views(self) -> Array:
+        return np.array([hand_view(frame, self.hand) for frame in self.frames], np.float32)
+
+
+def align(order: Sequence[Banks], shots: Sequence[Shot]) -> Burst | Refusal:
+    """Find the hand in the brightest lit frame, and follow it through the others."""
+    lit = [index for index, banks in enumerate(order) if banks]
+    start = max(lit, key=lambda index: cv2.mean(shots[index].frame)[0] / sensitivity(shots[index].exposure))
+    nearest_unlit = min(set(range(len(order))) - set(lit), key=lambda index: abs(index - start))
+    hand = spot_hand(shots[nearest_unlit], shots[start])
+    if isinstance(hand, Refusal):
+        return hand
+    times = [shot.end for shot in shots]
+    motions = track([shot.frame for shot in shots], times, start, hand)
+    known = {time: motion for time, motion in zip(times, motions, strict=True) if motion is not None}
+    size, flags = shots[start].frame.shape[::-1], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    frames = [
+        cv2.warpPerspective(
+            shot.frame, motion_at(shot.end, known), size, flags=flags, borderMode=cv2.BORDER_REPLICATE
+        )
+        for shot in shots
+    ]
+    exposure = shots[start].exposure
+    scales = np.array([sensitivity(exposure) / sensitivity(shot.exposure) for shot in shots], np.float32)
+    return Burst(order, frames, scales, exposure, hand, all(motions[index] is not None for index in lit))
+
+
+def reflection(unlit: Shot, lit: Shot) -> Frame:
+    """What the lights added, for things that kept still between the two frames."""
+    return cv2.addWeighted(
+        lit.frame, 1, unlit.frame, -sensitivity(lit.exposure) / sensitivity(unlit.exposure), 0
+    )
+
+
+def spot_hand(unlit: Shot, lit: Shot) -> Hand | Refusal:
+    """A hand within reach, even one that the lights do not show: it may be in the sun, or on a screen."""
+    hand = cut_hand(reflection(unlit, lit))
+    if hand is Refusal.NO_HAND:
+        hand = cut_hand(lit.frame)
+    return Refusal.NO_HAND if isinstance(hand, Hand) and hand.pixels_per_mm < MIN_PIXELS_PER_MM else hand
