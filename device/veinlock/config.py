@@ -39,12 +39,14 @@ class Section(BaseModel):
 
 
 class RecognitionConfig(Section):
-    false_accept_rate: float = Field(1e-5, ge=STRICTEST_FALSE_ACCEPT_RATE, le=LOOSEST_FALSE_ACCEPT_RATE)
+    false_accept_rate: float = Field(
+        default=1e-5, ge=STRICTEST_FALSE_ACCEPT_RATE, le=LOOSEST_FALSE_ACCEPT_RATE
+    )
 
 
 class DoorConfig(Section):
-    unlock_seconds: float = Field(5.0, ge=0.1, le=30)
-    held_open_seconds: float = Field(30.0, ge=1, le=3600)
+    unlock_seconds: float = Field(default=5.0, ge=0.1, le=30)
+    held_open_seconds: float = Field(default=30.0, ge=1, le=3600)
     forced_alarm: bool = True
 
 
@@ -80,8 +82,8 @@ class PinConfig(Section):
 
 
 class CameraConfig(Section):
-    number: int = Field(0, ge=0, le=7)
-    focus_metres: float = Field(0.12, ge=0.05, le=1)
+    number: int = Field(default=0, ge=0, le=7)
+    focus_metres: float = Field(default=0.12, ge=0.05, le=1)
 
 
 class MqttConfig(Section):

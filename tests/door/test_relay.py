@@ -27,10 +27,9 @@ def test_the_relay_never_moves_unasked():
 def test_the_relay_relocks_by_itself_when_its_time_is_up():
     coil = Coil()
     with Relay(coil.append, 0.05) as relay:
-        while not coil.changes():  # on a busy machine a pulse this short may pass before its thread has run
-            asked = time.monotonic()
-            relay.unlock()
-            wait_until(lambda: not relay.unlocked)
+        asked = time.monotonic()
+        relay.unlock()
+        wait_until(lambda: not relay.unlocked)
         assert time.monotonic() - asked >= 0.05
         assert coil.changes() == [True, False]
 

@@ -28,6 +28,7 @@ def settings(pi):
 def test_frames_are_linear_luma_of_the_whole_view_at_the_exposure_asked_for(pi, camera):
     shots = [camera.capture(flush=True) for _ in range(6)]
     assert {(shot.frame.shape, int(shot.frame.max())) for shot in shots} == {((480, 640), 3)}
+    assert shots[0].end - shots[0].start == pytest.approx(0.008 + 0.023894)
     camera.set_exposure(Exposure(0.002, 3.0))
     assert camera.capture().exposure == Exposure(0.002, 3.0)
     assert settings(pi)["sensor"] == {"output_size": [1640, 1232]}

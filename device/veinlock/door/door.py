@@ -73,10 +73,15 @@ class Door:
         self._report = report
         self._clock = clock
         self._judge = Judge(roster, lockout, self.alarms, signaller, report)
-        self._enrol_button = Button(clock.monotonic())
-        self._exit_button = Button(clock.monotonic())
+        self.enrol_button = Button(clock.monotonic())
+        self.exit_button = Button(clock.monotonic())
         self._reported_unlocked = False
         self._unlocked_while_shut = True
+
+    @property
+    def hand_dealt_with(self) -> bool:
+        """Whether the hand at the reader has had its outcome, and must leave before another counts."""
+        return self._judge.settled
 
     def see(self, sighting: Sighting) -> None:
         now = self._clock.monotonic()
@@ -150,7 +155,7 @@ class Door:
             dialogue.place(hand, now)
 
     def _advise(self, refusal: Refusal | None, advice: str, now: float) -> None:
-        if self._judge.settled:
+        if self.hand_dealt_with:
             return
         if self.dialogue is not None:
             self.dialogue.advise(advice)
@@ -183,8 +188,8 @@ class Door:
             self._report(Kind.LOCKOUT_ENDED)
 
     def _read_enrol_button(self, down: bool, now: float) -> None:
-        gesture = self._enrol_button.update(down, now)
-        self.alarms.set(Alarm.ENROL_BUTTON_STUCK, self._enrol_button.stuck)
+        gesture = self.enrol_button.update(down, now)
+        self.alarms.set(Alarm.ENROL_BUTTON_STUCK, self.enrol_button.stuck)
         if self.dialogue is not None:
             if gesture in (Gesture.PRESS, Gesture.HOLD):
                 self.dialogue.press(now)
@@ -194,9 +199,9 @@ class Door:
             self.dialogue = ButtonEnrolment(self._roster, self.signaller, self._report, now)
 
     def _watch_doorway(self, inputs: Inputs, now: float) -> None:
-        if self._exit_button.update(inputs.exit_down, now) is Gesture.DOWN:
+        if self.exit_button.update(inputs.exit_down, now) is Gesture.DOWN:
             self._report(Kind.EXIT)
-        self.alarms.set(Alarm.EXIT_BUTTON_STUCK, self._exit_button.stuck)
+        self.alarms.set(Alarm.EXIT_BUTTON_STUCK, self.exit_button.stuck)
         if self.lock.unlocked or inputs.exit_down or self.panel_decides:
             self.contact.expect_opening(now)
         if self.dialogue is not None:

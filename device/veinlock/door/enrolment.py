@@ -28,6 +28,9 @@ class Dialogue(Protocol):
     def advise(self, advice: str) -> None:
         """Pass on, in words, a hint that the light is showing."""
 
+    def warn_of_lighting(self, fault: str) -> None:
+        """Tell the installer, once, why the rig's lights cannot support the liveness check."""
+
     def press(self, now: float) -> None: ...
 
     def tick(self, now: float) -> None: ...
@@ -58,6 +61,7 @@ class ButtonEnrolment:
         self._signaller = signaller
         self._report = report
         self._authoriser: str | None = None
+        self._lighting_is_poor = False
         self._checked: list[list[Hand]] = []
         self._placements: list[Hand] = []
         self._answer: Future[object] = Future()  # the vault's, while checking or storing
@@ -68,6 +72,8 @@ class ButtonEnrolment:
     def signal(self) -> Signal | None:
         if self.step is Step.CONFIRM:
             return Signal.CONFIRM_ONE_HAND if len(self._checked) == 1 else Signal.CONFIRM_TWO_HANDS
+        if self.step is Step.PLACE and self._lighting_is_poor:
+            return Signal.POOR_LIGHTING
         return _SIGNALS.get(self.step)
 
     def authorise(self, person_id: str, hand_id: str, now: float) -> None:
@@ -92,6 +98,11 @@ class ButtonEnrolment:
 
     def advise(self, advice: str) -> None:
         """A person at the button has only the light."""
+
+    def warn_of_lighting(self, fault: str) -> None:
+        if not self._lighting_is_poor:
+            self._report(Kind.ENROLMENT_WARNING, reason="lighting", detail=fault)
+        self._lighting_is_poor = True
 
     def press(self, now: float) -> None:
         if self.step in (Step.OFFER, Step.CONFIRM):

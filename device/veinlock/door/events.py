@@ -21,6 +21,7 @@ class Kind(StrEnum):
     ALARM_CLEARED = "alarm_cleared"
     ENROLMENT_STARTED = "enrolment_started"
     ENROLMENT_AUTHORISED = "enrolment_authorised"
+    ENROLMENT_WARNING = "enrolment_warning"
     ENROLMENT_ENDED = "enrolment_ended"
 
 

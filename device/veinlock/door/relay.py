@@ -14,6 +14,7 @@ class Relay:
         self._unlock_seconds = unlock_seconds
         self._changed = threading.Condition()
         self._deadline: float | None = None  # monotonic; None while locked
+        self._asked = False  # for an unlock that the thread has not yet begun
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="relay", daemon=True)
 
@@ -33,30 +34,34 @@ class Relay:
 
     @property
     def unlocked(self) -> bool:
-        return self._deadline is not None
+        return self._asked or self._deadline is not None
 
     def unlock(self) -> None:
-        self._set_deadline(time.monotonic() + self._unlock_seconds)
+        with self._changed:
+            self._asked = True
+            self._changed.notify()
 
     def lock(self) -> None:
-        self._set_deadline(None)
-
-    def _set_deadline(self, deadline: float | None) -> None:
         with self._changed:
-            self._deadline = deadline
+            self._asked, self._deadline = False, None
             self._changed.notify()
 
     def _run(self) -> None:
         try:
             with self._changed:
                 while not self._stopping:
-                    remaining = 0.0 if self._deadline is None else self._deadline - time.monotonic()
-                    if remaining > 0:
-                        self._energise(True)
-                        self._changed.wait(remaining)
-                    else:
-                        self._energise(False)
-                        self._deadline = None
-                        self._changed.wait()
+                    self._changed.wait(self._drive())
         finally:
             self._energise(False)
+
+    def _drive(self) -> float | None:
+        """Set the relay as it should be now, and say for how long; None is until further notice."""
+        now = time.monotonic()
+        if self._asked:
+            self._deadline, self._asked = now + self._unlock_seconds, False
+        if self._deadline is not None and now < self._deadline:
+            self._energise(True)
+            return self._deadline - now
+        self._energise(False)
+        self._deadline = None
+        return None

@@ -33,6 +33,7 @@ class Signal(Enum):
     SIREN = "RRR.."
     ADMINISTRATOR_FIRST = "rrrggg"
     PLACE_HAND = "ggggg....."
+    POOR_LIGHTING = "ggggg.r.r."
     BUSY = "a"
     OTHER_HAND = "gggaaa"
     CONFIRM_ONE_HAND = "G..................."

@@ -47,6 +47,10 @@ class Button:
     def down(self) -> bool:
         return self._level.closed
 
+    @property
+    def held(self) -> bool:
+        return self._on_release is Gesture.HOLD
+
     def update(self, down: bool, now: float) -> Gesture | None:
         if self._level.update(down, now):
             gesture = Gesture.DOWN if down else self._on_release

@@ -9,7 +9,6 @@ from veinlock.hardware.camera import (
     FRAME_HEIGHT,
     FRAME_SECONDS,
     FRAME_WIDTH,
-    READOUT_SECONDS,
     CameraError,
     Exposure,
     Shot,
@@ -45,6 +44,8 @@ class PiCamera:
                 queue=False,
             )
         )
+        # A sensor's shortest frame is, but for a few blank rows, the time that it takes to read out.
+        self._readout_seconds = self._camera.camera_controls["FrameDurationLimits"][0] / 1e6
         self._camera.start()
 
     def capture(self, flush: bool) -> Shot:
@@ -56,7 +57,7 @@ class PiCamera:
             request.release()
         exposure = Exposure(metadata["ExposureTime"] / 1e6, metadata["AnalogueGain"])
         readout = metadata["SensorTimestamp"] / 1e9  # of the first row
-        return Shot(luma, exposure, readout - exposure.seconds, readout + READOUT_SECONDS)
+        return Shot(luma, exposure, readout - exposure.seconds, readout + self._readout_seconds)
 
     def set_exposure(self, exposure: Exposure) -> None:
         self._camera.set_controls(_exposure_controls(exposure))

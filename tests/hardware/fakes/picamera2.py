@@ -55,7 +55,7 @@ class Picamera2:
 
     @property
     def camera_controls(self):
-        return dict.fromkeys(["FrameDurationLimits", "AwbEnable", "ColourGains", "NoiseReductionMode"])
+        return {"FrameDurationLimits": (23_894, 11_767_556, 33_333), "AwbEnable": (False, True, None)}
 
     @staticmethod
     def load_tuning_file(tuning_file, dir=None):
