@@ -86,7 +86,7 @@ build_release() {
 }
 
 has_vault() {
-    [[ -n $(ls -A "$STATE" 2>/dev/null) ]]
+    [[ -e $STATE/vault.db ]]
 }
 
 try_release() {

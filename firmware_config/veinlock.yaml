@@ -28,4 +28,4 @@ pins:
 
 camera:
   number: 0                # as "rpicam-hello --list-cameras" counts them
-  focus_metres: 0.12       # lens to palm, 0.05 to 1, for a camera with a focus motor
+  focus_metres: 0.2        # lens to palm, 0.05 to 1, for a camera with a focus motor

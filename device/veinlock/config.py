@@ -83,7 +83,7 @@ class PinConfig(Section):
 
 class CameraConfig(Section):
     number: int = Field(default=0, ge=0, le=7)
-    focus_metres: float = Field(default=0.12, ge=0.05, le=1)
+    focus_metres: float = Field(default=0.2, ge=0.05, le=1)
 
 
 class MqttConfig(Section):

@@ -20,12 +20,12 @@ case $line in
 "install "*) mkdir -p "${@: -2}" ;;
 "python3 -c"*) echo 1.24.2 ;;
 "python3 -m venv"*) mkdir "$4/bin" && for name in pip python veinlock; do ln -s "$0" "$4/bin/$name"; done ;;
-"veinlock init"*) [[ -n $failed ]] || echo people >"$3/vault" ;;
-"veinlock vault verify"*) echo migrated >>"$4/vault" ;;
+"veinlock init"*) [[ -n $failed ]] || echo people >"$3/vault.db" ;;
+"veinlock vault verify"*) echo migrated >>"$4/vault.db" ;;
 "systemctl show"*) echo "${failed:+$RANDOM}42" ;;
 "systemctl stop"*) rm "$VEINLOCK_ROOT/../running" ;;
 "systemctl "*start*)
-    [[ $1 == start || -z $FAILING ]] || echo migrated >>"$VEINLOCK_ROOT/var/lib/veinlock/vault"
+    [[ $1 == start || -z $FAILING ]] || echo migrated >>"$VEINLOCK_ROOT/var/lib/veinlock/vault.db"
     readlink "$VEINLOCK_ROOT/opt/veinlock/current" >"$VEINLOCK_ROOT/../running" ;;
 esac
 exit "${failed:-0}"
@@ -140,9 +140,9 @@ def test_a_failed_upgrade_leaves_the_old_version_running_on_the_old_vault(card, 
 
 def test_a_vault_that_has_gone_is_never_replaced_by_a_fresh_one(card):
     card.install()
-    (card.root / "var/lib/veinlock/vault").unlink()
+    (card.root / "var/lib/veinlock/vault.db").unlink()
     assert "has gone" in card.install().stderr
-    assert "var/lib/veinlock/vault" not in card.files()
+    assert "var/lib/veinlock/vault.db" not in card.files()
 
 
 def test_an_install_stopped_at_the_choice_of_key_can_be_run_again(card):

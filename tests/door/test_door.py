@@ -26,6 +26,14 @@ def test_each_presentation_opens_the_door_anew():
     assert bench.door.state_signal() is Signal.UNLOCKED
 
 
+def test_a_hand_that_wobbles_after_its_entry_gets_no_hint_and_no_second_entry():
+    bench = Bench()
+    bench.see(RESIDENT, *[Hint(Refusal.BLURRED)] * 38, RESIDENT)
+    assert bench.signaller.shown == [Signal.GRANTED]
+    bench.see(Nobody(), STRANGER)
+    assert not bench.door.hand_dealt_with
+
+
 def test_a_stranger_is_judged_on_just_as_many_frames_as_the_matcher_is_told():
     bench = Bench()
     bench.see(*[STRANGER] * 20, RESIDENT)

@@ -18,7 +18,7 @@ def test_each_wait_is_longer_than_the_last_up_to_five_minutes():
     for _ in range(12):
         lockout.miss(now)
         began = now
-        while lockout.active:
+        while lockout.active and now - began < 400:
             lockout.tick(now := now + 1)
         lockout.tick(now)
         waits.append(now - began)
@@ -43,6 +43,13 @@ def test_no_pace_of_guessing_gets_much_over_twelve_tries_an_hour(pause):
             lockout.miss(now)
             tries, last = tries + 1, now
     assert tries <= 6 * 12 + 9
+
+
+def test_further_misses_do_not_put_off_forgiveness():
+    lockout = lockout_after(1)
+    lockout.miss(START + 200)
+    lockout.tick(START + 300)
+    assert lockout.misses == 1
 
 
 def test_a_restart_begins_an_unfinished_wait_again_and_keeps_the_count():

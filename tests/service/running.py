@@ -13,8 +13,8 @@ from veinlock.daemon import start_daemon
 from veinlock.operations.engine import Engine
 from veinlock.operations.setup import initialise
 from veinlock.reader.sightings import LiveHand, Nobody
-from veinlock.service.demo import Visitor
 from veinlock.service.simulator import Simulator
+from veinlock.service.visitor import Visitor
 from veinlock.vault.keys import KeyChoice
 from veinlock.verdict import Decision, Verdict
 
@@ -92,7 +92,6 @@ class TokenSimulator(Simulator):
 class Running(Visitor):
     def __init__(self, simulator, daemon):
         super().__init__(simulator, daemon)
-        self.host, self.controls = daemon.host, daemon.controls
         self.session = daemon.host.session("test")
 
     def logged(self, kind, reason=None):
