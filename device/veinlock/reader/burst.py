@@ -59,8 +59,8 @@ class Burst:
 
     @cached_property
     def picture(self) -> Frame:
-        """The hand by the reader's own light alone, with both banks weighing the same however often they shone."""
-        total = np.zeros(self.frames[0].shape, np.float32)
+        """The hand by the reader's own light alone, each bank weighing the same however often it shone."""
+        total: Array = np.zeros(self.frames[0].shape, np.float32)
         for frame, banks, scale in zip(self.frames, self.order, self.scales, strict=True):
             weight = (-1 if banks is Banks.NONE else 0.5) * scale / self.order.count(banks)
             total = cv2.addWeighted(total, 1, frame, weight, 0, dtype=cv2.CV_32F)
@@ -75,8 +75,9 @@ class Burst:
             for bank in (Banks.LEFT, Banks.RIGHT)
         )
         covered = hand_view(np.full_like(self.frames[0], 255), self.hand) == 255
-        clipped = (self._views[~self.under(Banks.NONE)] >= CLIPPED).any(0) & (views.min(0) > -CLIPPED)
-        return measure_relief(left, right, covered & ~(clipped & (views.max(0) > self.metering.signal / 2)))
+        clipped, unlit = self._views >= CLIPPED, self.under(Banks.NONE)
+        clipped_by_banks = clipped[~unlit].any(0) & ~clipped[unlit].any(0)  # unlike a bright window
+        return measure_relief(left, right, covered & ~clipped_by_banks)
 
     @cached_property
     def _views(self) -> Array:

@@ -93,7 +93,3 @@ class Steering:
 
     def learn(self, metering: Metering) -> None:
         self.resting *= (sensitivity(exposure_for(metering.ideal)) / self.resting) ** LEARNING_RATE
-
-    def forget(self) -> None:
-        """The camera is starting again, perhaps at its default exposure."""
-        self._asked = None

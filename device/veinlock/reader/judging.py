@@ -14,9 +14,10 @@ from veinlock.vision.landmarks import KNUCKLES
 
 MAX_DAYLIGHT = 3.0  # times what one bank adds; the noise of any more buries the veins
 MIN_RESPONSE = 0.1  # of the unlit level; what brightens less than this is not lit by the reader at all
-MIN_BANK_SHARE = 0.25  # of the brightest frame's gain; a lit frame with less was not lit
+MIN_BANK_SHARE = 0.2  # of the swing from darkest to brightest frame; a lit frame that adds less was not lit
 MAX_WAVER = 0.4  # spread between frames under the same lights, as a share of what a bank adds
 MIN_ADDED = 10  # grey levels from each bank; the ratio of anything less is mostly rounding
+NEAR_PIXELS_PER_MM = 1.2  # a smaller hand may simply be beyond the banks' reach
 MIN_FINGERS = 3  # in view as far as the middle joint, before a lack of relief is held against a hand
 
 
@@ -33,9 +34,11 @@ def judge(burst: Burst, resting: float) -> Hand | Refusal | Flaw:
 
     `resting` is the sensitivity that suits a hand on this reader.
     """
+    if flaw := _check_order(burst):
+        return flaw
     if burst.metering.can_improve:
         return Flaw.EXPOSURE
-    if problem := _check_light(burst, resting):
+    if problem := _check_levels(burst, resting):
         return problem
     hand = find_hand(burst.picture)
     if isinstance(hand, Refusal) or burst.relief.is_live:
@@ -43,29 +46,34 @@ def judge(burst: Burst, resting: float) -> Hand | Refusal | Flaw:
     return Flaw.FLAT if _fingers_in_view(hand) >= MIN_FINGERS else Refusal.OFF_CENTRE
 
 
-def _check_light(burst: Burst, resting: float) -> Refusal | Flaw | None:
-    left, right = burst.added(Banks.LEFT), burst.added(Banks.RIGHT)
-    weakest, strongest = min(*left, *right), max(*left, *right)
-    signal = burst.metering.signal
-    if burst.ambient > MAX_DAYLIGHT * signal:
+def _check_order(burst: Burst) -> Flaw | None:
+    """Whether the hand brightened and dimmed out of turn. No exposure excuses that, so it is asked first."""
+    swing = float(np.ptp(burst.levels))
+    if swing < max(MIN_ADDED, burst.levels.min() / MAX_DAYLIGHT):
+        return None
+    added = [burst.added(Banks.LEFT), burst.added(Banks.RIGHT)]
+    weakest = min(bank.min() for bank in added)
+    if np.ptp(burst.levels[burst.under(Banks.NONE)]) > MAX_WAVER * swing or weakest < -MAX_WAVER * swing:
+        return Flaw.IGNORES_LIGHT
+    if weakest < MIN_BANK_SHARE * swing:
+        return Flaw.UNLIT
+    wavers = any(np.ptp(bank) > MAX_WAVER * bank.mean() for bank in added)
+    return Flaw.IGNORES_LIGHT if wavers and burst.tracked and not burst.metering.is_clipped else None
+
+
+def _check_levels(burst: Burst, resting: float) -> Refusal | Flaw | None:
+    weakest = min(burst.added(bank).min() for bank in (Banks.LEFT, Banks.RIGHT))
+    if burst.ambient > MAX_DAYLIGHT * burst.metering.signal:
         if burst.ambient * resting / sensitivity(burst.exposure) >= CLIPPED:
             return Flaw.SUNLIGHT
+        if burst.hand.pixels_per_mm < NEAR_PIXELS_PER_MM:
+            return Refusal.TOO_FAR
         return Refusal.TOO_DARK if weakest > MIN_RESPONSE * burst.ambient else Flaw.IGNORES_LIGHT
     if burst.metering.is_clipped:
         return Refusal.TOO_BRIGHT
-    if np.ptp(burst.levels[burst.under(Banks.NONE)]) > MAX_WAVER * signal:
-        return Flaw.IGNORES_LIGHT
-    if weakest < MIN_BANK_SHARE * strongest:
-        return Flaw.UNLIT
     if weakest < MIN_ADDED:
         return Refusal.TOO_DARK
-    if not burst.tracked:
-        return Refusal.BLURRED
-    return (
-        Flaw.IGNORES_LIGHT
-        if any(np.ptp(added) > MAX_WAVER * added.mean() for added in (left, right))
-        else None
-    )
+    return None if burst.tracked else Refusal.BLURRED
 
 
 def _fingers_in_view(hand: Hand) -> int:

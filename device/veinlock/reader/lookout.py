@@ -17,8 +17,7 @@ THUMBNAIL = (32, 24)
 MIN_CHANGE = 3  # grey levels, and
 MIN_CHANGE_RATIO = 0.12  # of a cell's level, for it to count as changed
 MIN_CHANGED_SHARE = 0.015  # of the cells; the furthest hand worth a hint covers about this
-RECHECK_SECONDS = 5.0  # in case the finder overlooked a hand that then kept still
-NEAR_LEVEL = 50  # grey levels at the resting exposure; half as far again as a hand gives about twice this
+NEAR_LEVEL = 50  # grey levels at the resting exposure; both banks give a hand about four times this
 MIN_OBJECT_SHARE = 0.05  # of the frame: a fist, but not raindrops
 FILLED_SHARE = 0.6
 OBJECT_SECONDS = 3.0  # what is no hand and stays longer than this has become part of the view
@@ -29,10 +28,6 @@ GLARE_PERCENTILE = 10  # a hand can shade a bright window, but not light that re
 class Pulse:
     unlit: Shot
     lit: Shot
-
-    @cached_property
-    def thumbnail(self) -> Array:
-        return _shrink(self.lit.frame)
 
     @cached_property
     def reflected(self) -> Array:
@@ -56,8 +51,8 @@ class Pulse:
         )
         clipped = float((unlit >= CLIPPED).mean())
         unlit *= sensitivity(self.lit.exposure) / sensitivity(self.unlit.exposure)
-        peak = np.percentile((lit + unlit) / 2, 98) if np.median(lit) < CLIPPED else 255
-        return Metering(self.lit.exposure, float(np.median(lit - unlit)) / 2, float(peak), clipped)
+        signal, peak = np.median(lit - unlit) / 2, np.percentile(lit + unlit, 98) / 2
+        return Metering(self.lit.exposure, float(signal), float(peak), clipped)
 
 
 class Lookout:
@@ -70,23 +65,25 @@ class Lookout:
         """Whether the view differs from the one that the finder last saw."""
         if self._examined is None:
             return True
-        before, now = self._examined.thumbnail, pulse.thumbnail
+        shots = self._examined.lit, pulse.lit
+        highest = max(sensitivity(shot.exposure) for shot in shots)  # so that both clip alike
+        before, now = (_shrink(shot.frame, highest / sensitivity(shot.exposure)) for shot in shots)
         changed = abs(now - before) > MIN_CHANGE + MIN_CHANGE_RATIO * np.minimum(now, before)
         return bool(changed.mean() >= MIN_CHANGED_SHARE)
 
-    def find(self, pulse: Pulse, afresh: bool = False) -> Hand | Refusal:
-        if (
-            afresh
-            or self._examined is None
-            or self.has_changed(pulse)
-            or _apart(self._examined, pulse) > RECHECK_SECONDS
-        ):
+    def find(self, pulse: Pulse) -> Hand | Refusal:
+        if self.has_changed(pulse):
             self._examined, self._found = pulse, spot_hand(pulse.unlit, pulse.lit)
         return self._found
 
+    def dismiss(self, pulse: Pulse) -> None:
+        """Take whatever is there for part of the view, until the view changes."""
+        self._examined = self._empty = pulse
+        self._found = Refusal.NO_HAND
+
     def hint(self, pulse: Pulse, resting: float) -> Refusal | None:
         """Advice for whoever has just brought something near that is no open hand."""
-        if self._empty is not None and _apart(self._empty, pulse) < OBJECT_SECONDS:
+        if self._empty is not None and pulse.lit.end - self._empty.lit.end < OBJECT_SECONDS:
             near = ((pulse.reflected - self._empty.reflected) * resting > NEAR_LEVEL).mean()
             if near >= MIN_OBJECT_SHARE:
                 return Refusal.TOO_CLOSE if near >= FILLED_SHARE else Refusal.NO_HAND
@@ -94,9 +91,6 @@ class Lookout:
         return None
 
 
-def _apart(earlier: Pulse, later: Pulse) -> float:
-    return later.lit.end - earlier.lit.end
-
-
-def _shrink(frame: Array) -> Array:
-    return cv2.resize(frame[::4, ::4].astype(np.float32), THUMBNAIL, interpolation=cv2.INTER_AREA)
+def _shrink(frame: Array, scale: float = 1.0) -> Array:
+    sparse = np.minimum(frame[::4, ::4] * np.float32(scale), 255, dtype=np.float32)
+    return cv2.resize(sparse, THUMBNAIL, interpolation=cv2.INTER_AREA)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 from secrets import SystemRandom
 
-from veinlock.hardware.camera import FRAME_SECONDS, Camera, CameraError
+from veinlock.hardware.camera import FRAME_SECONDS, Camera
 from veinlock.hardware.clock import Clock
 from veinlock.hardware.lights import Lights
 from veinlock.reader.burst import Burst, align
@@ -20,7 +20,7 @@ from veinlock.vision.hand import Hand
 
 IDLE_SECONDS = 0.33  # between pulses, which makes about two a second
 LINGER_SECONDS = 10.0  # a hand that stays longer is looked at seldom, to spare eyes and processor
-LINGERING_PAUSE_SECONDS = 0.7
+LINGERING_PAUSE_SECONDS = 0.9
 MAX_BURSTS = 3  # in one look
 MAX_FAILURES = 2  # bursts that are not live, after which a presentation is judged no further
 PASSES_AFTER_DOUBT = 2  # live bursts in a row, so that a second chance is not a second guess at the order
@@ -59,11 +59,7 @@ class Reader:
 
     def look(self) -> Sighting:
         """Take one step, of about a second at most. The lights are off when it returns or raises."""
-        try:
-            sighting = self._await_hand() if self._presentation is None else self._attend(self._presentation)
-        except CameraError:
-            self._steering.forget()
-            raise
+        sighting = self._await_hand() if self._presentation is None else self._attend(self._presentation)
         if self._presentation is not None:
             self._presentation.last = sighting
         return sighting
@@ -84,16 +80,27 @@ class Reader:
         return self._examine(self._presentation)
 
     def _attend(self, presentation: Presentation) -> Sighting:
-        if presentation.failures >= MAX_FAILURES:
-            self._pause(IDLE_SECONDS)
-            return self._confirm_absence() or NotLive()
+        refused = presentation.failures >= MAX_FAILURES
         if self._clock.monotonic() - presentation.since > LINGER_SECONDS:
             self._pause(LINGERING_PAUSE_SECONDS)
-            pulse = self._pulse()
-            if not self._lookout.has_changed(pulse) and isinstance(presentation.last, Hint | Blinded):
-                return presentation.last
+            if not isinstance(presentation.last, LiveHand) and (
+                sighting := self._if_motionless(presentation)
+            ):
+                return sighting
+        elif refused:
+            self._pause(IDLE_SECONDS)
+        return (self._confirm_absence() or NotLive()) if refused else self._examine(presentation)
+
+    def _if_motionless(self, presentation: Presentation) -> Sighting | None:
+        """Give up on what neither passes nor moves, so that a smudge or a poster cannot hold the reader."""
+        pulse = self._pulse()
+        if self._lookout.has_changed(pulse):
             self._lookout.find(pulse)
-        return self._examine(presentation)
+            return None
+        if isinstance(presentation.last, Blinded):
+            return presentation.last
+        self._lookout.dismiss(pulse)
+        return self._without_hand(pulse, Refusal.NO_HAND)
 
     def _examine(self, presentation: Presentation) -> Sighting:
         """Take bursts until one settles the matter."""
@@ -139,7 +146,8 @@ class Reader:
             found = self._lookout.find(pulse)
             if isinstance(found, Hand):
                 return None
-        return self._without_hand(pulse, found)
+            refusal = found
+        return self._without_hand(pulse, refusal)
 
     def _without_hand(self, pulse: Pulse, refusal: Refusal) -> Sighting:
         resting = self._steering.resting

@@ -12,11 +12,11 @@ from veinlock.hardware.clock import Clock
 from veinlock.hardware.lights import Banks, Lights
 
 BURST_LENGTH = 6  # frames
-# Every burst that lights each bank twice or more and has an unlit frame: there are 210.
+# Every burst that lights each bank and has one or two unlit frames: there are 390.
 ORDERS = tuple(
     order
     for order in product((Banks.NONE, Banks.LEFT, Banks.RIGHT), repeat=BURST_LENGTH)
-    if Banks.NONE in order and min(order.count(Banks.LEFT), order.count(Banks.RIGHT)) >= 2
+    if len(set(order)) == 3 and order.count(Banks.NONE) <= 2
 )
 LEAD_SECONDS = 0.002  # the lights come on this long before a frame begins, in case the thread wakes late
 LAG_SECONDS = 0.0005  # and stay on this long after it should end, in case the sensor runs slow

@@ -1,4 +1,4 @@
-"""What the simulated camera can be pointed at: a reader's lights, the daylight round it, and a moving surface."""
+"""What the simulated camera sees: a surface, perhaps moving, under a reader's lights and the daylight."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -44,7 +44,7 @@ class Rig:
 
 @dataclass(frozen=True)
 class Motion:
-    """A sway about a placement, and a tremor. Six numbers are x, y and z in mm, then turn and tilts in radians."""
+    """A sway and a tremor. Each six numbers are x, y and z in mm, then the turn and two tilts in radians."""
 
     speeds: tuple[float, ...]  # the sway's fastest, per second
     phases: tuple[float, ...] = (0,) * 6
@@ -55,7 +55,7 @@ class Motion:
         rate, phases = 2 * np.pi * self.hertz, np.array(self.phases)
         offsets = np.array(self.speeds) / rate * np.sin(rate * time + phases)
         offsets[:2] += self.tremor * np.sin(2 * np.pi * TREMOR_HERTZ * time + phases[2:4])
-        x, y, z, turn, pitch, roll = offsets + (*placement.position, placement.turn, *placement.tilt)  # noqa: RUF005
+        x, y, z, turn, pitch, roll = np.add(offsets, (*placement.position, placement.turn, *placement.tilt))
         return Placement((x, y, z), turn, (pitch, roll))
 
 
@@ -90,7 +90,7 @@ def surface_scene(
 ) -> Scene:
     """A surface under the rig's lights, with any `glow` of its own.
 
-    It is shaded once, at `placement`. As it moves, the banks' share follows the inverse square of its distance.
+    It is shaded once, at `placement`; as it moves, the banks' light follows the inverse square law.
     """
     left, right = (
         blur(illuminate(surface, placement, rig.lights(bank), scatter), LENS_BLUR)

@@ -1,8 +1,8 @@
 """Whether a hand has relief: the two banks shade a rounded finger differently, and a sheet alike.
 
-The logarithm of one bank's picture over the other's loses the skin's colour, or a print's ink, and keeps the
-surface's slope along the line between the banks. A hand's slope is foretold by its outline, since it rounds off
-towards every edge: both sides of a finger, the tips, the thumb and the rim of the palm. So a hand shows
+The logarithm of one bank's picture over the other's loses the skin's colour, or a print's ink, and keeps
+the surface's slope along the line between the banks. A hand's outline foretells its slope, since it rounds
+off towards every edge: both sides of a finger, the tips, the thumb and the rim of the palm. So a hand shows
 relief at any rotation, and the direction of the banks is fitted rather than assumed.
 """
 
@@ -14,10 +14,10 @@ import numpy as np
 
 from veinlock.arrays import Array, blur
 
-MIN_DEPTH = 0.04  # log ratio per unit of slope; the reference reader gives a hand about 0.3
-MIN_FIT = 0.45  # correlation between the ratio and the slope that the outline foretells
+MIN_DEPTH = 0.05  # log ratio per unit of slope; the reference reader gives a hand about 0.3
+MIN_FIT = 0.4  # correlation between the ratio and the slope that the outline foretells
 SLIP_MM = 0.2  # misalignment that tracking may leave; whatever relief it could fake is discounted
-FINGER_RADIUS_MM = 9.0
+EDGE_RADIUS_MM = 11.0  # between that of a finger and that of the palm's rim
 RIM_MM = 1.5  # this near the outline, skin and background mix
 MIN_LIT = 0.2  # of the palm's level; anything dimmer is not taken for the hand
 MIN_RIDGE = 0.55  # of the brightest skin nearby; anything dimmer is an edge, or a groove between fingers
@@ -29,7 +29,7 @@ MIN_AREA_MM2 = 2000
 
 @dataclass(frozen=True)
 class Relief:
-    depth: float  # the least that any left frame and right frame show between them
+    depth: float  # the least between any left and right frame, less the most between two of one bank
     fit: float
 
     @property
@@ -49,8 +49,8 @@ def measure_relief(left: Sequence[Array], right: Sequence[Array], valid: Array) 
     skin = (inward > RIM_MM) & valid
     if np.count_nonzero(skin) < MIN_AREA_MM2:
         return Relief(0.0, 0.0)
-    rise = np.minimum(blur(inward, 1.0), FINGER_RADIUS_MM - 1) + 1
-    height = np.sqrt(rise * (2 * FINGER_RADIUS_MM - rise))
+    rise = np.minimum(blur(inward, 1.0), EDGE_RADIUS_MM - 1) + 1
+    height = np.sqrt(rise * (2 * EDGE_RADIUS_MM - rise))
     logs, shade = np.log(np.maximum(views, MIN_LIT / 2)), np.log(np.maximum(mean, MIN_LIT / 2))
     local = _local(np.array([*np.gradient(height), *np.gradient(shade), *logs]), shade, skin)
     slopes, shifts, shadings = local[:2], local[2:4], local[4:]
@@ -60,9 +60,9 @@ def measure_relief(left: Sequence[Array], right: Sequence[Array], valid: Array) 
     towards = solve @ ratio
     fit = np.linalg.norm(towards @ slopes) / (np.linalg.norm(ratio) + 1e-6)
     along = towards / (np.linalg.norm(towards) + 1e-9) @ solve
-    leans = shadings @ along
-    faked = SLIP_MM * np.linalg.norm(shifts @ along)
-    return Relief(float(leans[: len(left)].min() - leans[len(left) :].max() - faked), float(fit))
+    left_leans, right_leans = np.split(shadings @ along, [len(left)])
+    doubt = max(np.ptp(left_leans), np.ptp(right_leans)) + SLIP_MM * np.linalg.norm(shifts @ along)
+    return Relief(float(left_leans.min() - right_leans.max() - doubt), float(fit))
 
 
 def _local(images: Array, shade: Array, skin: Array) -> Array:

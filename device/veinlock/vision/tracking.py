@@ -1,4 +1,8 @@
-"""Follows a hand from frame to frame, under changing light, to a fraction of a millimetre."""
+"""Follows a hand from frame to frame, under changing light, to a fraction of a millimetre.
+
+Outline and shading shift with the light and with whatever is behind, so they give only a first guess.
+The creases and veins of the skin decide.
+"""
 
 from collections.abc import Sequence
 
@@ -8,18 +12,23 @@ import numpy as np
 from veinlock.arrays import Array, blur, similarity, transform
 from veinlock.vision.frames import Frame
 from veinlock.vision.hand import FROM_REGION, REGION_SIZE, Hand
-from veinlock.vision.landmarks import BASES, KNUCKLES, TIPS
+from veinlock.vision.landmarks import BASES, KNUCKLES, SIDES, TIPS, WRIST
 from veinlock.vision.views import Pyramid
 
 VIEW_TO_REGION = similarity(2, 0, (0.5, 0.5))  # a view is the hand's region at 1 mm to the pixel
 VIEW_SIZE = (REGION_SIZE[0] // 2, REGION_SIZE[1] // 2)
-PALM_POINTS_MM = np.array([(x, y) for x in (-28, -9, 9, 28) for y in (18, 38, 58, 78)], np.float32)
-DETAIL_MM = 3.0  # anything broader is shading, which changes with the light
-DETAIL_RANGE = 0.15  # log contrast at which detail is clipped, so that the outline does not outweigh the skin
-WINDOW = (17, 17)  # mm round each tracked point
-LEVELS = 2  # halvings, which stretch the reach to about 10 mm from the guess
-MAX_SLIP_MM = 0.7  # a point further than this from the common motion has lost its place
-MIN_AGREEING = 0.55  # share of the points that must move as one
+CENTRED = similarity(1 / 100, 0, (-VIEW_SIZE[0] / 200, -VIEW_SIZE[1] / 200))  # view pixels to about -1..1
+PALM_POINTS_MM = np.array([(x, y) for x in (-26, 0, 26) for y in (25, 50, 75)], np.float32)
+DETAIL_MM = 1.2  # anything broader is shading
+SKIN_CONTRAST = 0.015  # log contrast of a strong crease; what is stronger still is an edge, and is faded out
+WINDOW = (17, 17)  # mm round each point of the first guess
+LEVELS = 2  # halvings, which stretch its reach to about 10 mm
+MAX_SLIP_MM = 1.5  # a point further than this from the common motion has lost its place
+FINGER_CORE_MM = 8  # width of the strip along a finger that is surely skin
+PALM_RIM = np.ones((11, 11), np.uint8)  # mm
+MAX_STEPS = 8
+SETTLED = 0.0005  # a step of about 0.05 mm
+MIN_LIKENESS = 0.3  # correlation of the skin's detail in two frames that are truly aligned
 
 
 def hand_view(image: Array, hand: Hand) -> Array:
@@ -28,19 +37,16 @@ def hand_view(image: Array, hand: Hand) -> Array:
 
 
 def track(frames: Sequence[Frame], times: Sequence[float], start: int, hand: Hand) -> list[Array | None]:
-    """For each frame, the homography to it from `frames[start]`, which shows `hand`; None where it was lost."""
-    to_frame = hand.to_frame @ VIEW_TO_REGION
-    points = _points(hand)
-    details = [_detail(hand_view(frame, hand)) for frame in frames]
+    """The homography to each frame from `frames[start]`, which shows `hand`; None where it was lost."""
+    follower = _Follower(hand, _detail(hand_view(frames[start], hand)))
     motions = {start: np.eye(3)}
     for index in sorted(range(len(frames)), key=lambda index: abs(index - start))[1:]:
         guess = motion_at(times[index], {times[known]: motion for known, motion in motions.items()})
-        if (motion := _follow(details[start], details[index], points, guess)) is not None:
+        if (motion := follower.follow(_detail(hand_view(frames[index], hand)), guess)) is not None:
             motions[index] = motion
-    from_frame = np.linalg.inv(to_frame)
-    return [
-        to_frame @ motions[index] @ from_frame if index in motions else None for index in range(len(frames))
-    ]
+    to_frame = hand.to_frame @ VIEW_TO_REGION
+    in_frame = {index: to_frame @ motion @ np.linalg.inv(to_frame) for index, motion in motions.items()}
+    return [in_frame.get(index) for index in range(len(frames))]
 
 
 def motion_at(time: float, known: dict[float, Array]) -> Array:
@@ -51,35 +57,80 @@ def motion_at(time: float, known: dict[float, Array]) -> Array:
     return known[first] + (known[others[0]] - known[first]) * (time - first) / (others[0] - first)
 
 
-def _points(hand: Hand) -> Array:
-    """Where to track, in view pixels: over the palm and along each finger."""
-    bases, knuckles, tips = (hand.landmarks[group] for group in (BASES, KNUCKLES, TIPS))
-    roots = (bases[:-1] + bases[1:]) / 2
-    palm = transform(np.linalg.inv(FROM_REGION), PALM_POINTS_MM)
-    points = np.vstack([palm, roots, knuckles, 0.25 * knuckles + 0.75 * tips])
-    columns, rows = points.astype(int).clip(0, np.array(REGION_SIZE) - 1).T
-    return transform(np.linalg.inv(VIEW_TO_REGION), points[hand.in_frame[rows, columns] > 0])
+class _Follower:
+    """Sparse optical flow, then the inverse compositional alignment of Baker and Matthews on the skin."""
+
+    def __init__(self, hand: Hand, detail: Array) -> None:
+        self._points, skin = _skin(hand)
+        self._bytes = _as_bytes(detail)
+        self._pixels = np.flatnonzero(skin)
+        self._detail = detail.ravel()[self._pixels]
+        down, right = (
+            slope.ravel()[self._pixels] / np.float32(CENTRED[0, 0]) for slope in np.gradient(detail)
+        )
+        x, y = transform(CENTRED, np.column_stack(np.divmod(self._pixels, VIEW_SIZE[0])[::-1])).T
+        outward = right * x + down * y
+        changes = np.array(
+            [right * x, right * y, right, down * x, down * y, down, -outward * x, -outward * y]
+        )
+        self._solve = np.linalg.pinv(changes @ changes.T) @ changes
+
+    def follow(self, detail: Array, guess: Array) -> Array | None:
+        motion = self._roughly(detail, guess)
+        for _ in range(MAX_STEPS):
+            moved = cv2.warpPerspective(
+                detail, motion, VIEW_SIZE, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            )
+            seen = moved.ravel()[self._pixels]
+            step = self._solve @ (seen - self._detail)
+            motion = motion @ np.linalg.inv(
+                np.eye(3) + np.linalg.inv(CENTRED) @ np.append(step, 0).reshape(3, 3) @ CENTRED
+            )
+            if abs(step).max() < SETTLED:
+                break
+        likeness = seen @ self._detail / (np.linalg.norm(seen) * np.linalg.norm(self._detail) + 1e-6)
+        return motion / motion[2, 2] if likeness >= MIN_LIKENESS else None
+
+    def _roughly(self, detail: Array, guess: Array) -> Array:
+        found, status, _ = cv2.calcOpticalFlowPyrLK(
+            self._bytes,
+            _as_bytes(detail),
+            self._points,
+            transform(guess, self._points),
+            winSize=WINDOW,
+            maxLevel=LEVELS,
+            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+        )
+        kept = status.ravel() > 0
+        if kept.mean() < 0.5:
+            return guess
+        motion, _ = cv2.estimateAffinePartial2D(
+            self._points[kept], found[kept], ransacReprojThreshold=MAX_SLIP_MM, maxIters=50
+        )
+        return guess if motion is None else np.vstack([motion, (0, 0, 1)])
 
 
-def _detail(view: Frame) -> Frame:
-    level = np.log(view.astype(np.float32) + 4)  # the offset keeps the noise of black from becoming detail
-    return (128 + 127 * np.tanh((level - blur(level, DETAIL_MM)) / DETAIL_RANGE)).astype(np.uint8)
-
-
-def _follow(source: Frame, target: Frame, points: Array, guess: Array) -> Array | None:
-    if len(points) < len(PALM_POINTS_MM) / 2:
-        return None
-    found, status, _ = cv2.calcOpticalFlowPyrLK(
-        source,
-        target,
-        points,
-        transform(guess, points),
-        winSize=WINDOW,
-        maxLevel=LEVELS,
-        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+def _skin(hand: Hand) -> tuple[Array, Array]:
+    """Points spread over the hand, and a mask of what is surely skin, in view pixels."""
+    to_view = np.linalg.inv(VIEW_TO_REGION)
+    bases, knuckles, tips, sides, wrist = (
+        transform(to_view, hand.landmarks[group]) for group in (BASES, KNUCKLES, TIPS, SIDES, WRIST)
     )
-    kept = status.ravel() > 0
-    if kept.mean() < MIN_AGREEING:
-        return None
-    motion, agreeing = cv2.findHomography(points[kept], found[kept], cv2.RANSAC, MAX_SLIP_MM, maxIters=60)
-    return motion if motion is not None and np.count_nonzero(agreeing) >= MIN_AGREEING * len(points) else None
+    fingers = np.stack([(bases[:-1] + bases[1:]) / 2, knuckles, 0.25 * knuckles + 0.75 * tips], 1)
+    palm = np.vstack([bases, sides[1], wrist[::-1], sides[0]])
+    mask = cv2.erode(
+        cv2.fillPoly(np.zeros(VIEW_SIZE[::-1], np.uint8), [palm.astype(np.int32)], (1,)), PALM_RIM
+    )
+    cv2.polylines(mask, list(fingers.round().astype(np.int32)), False, (1,), FINGER_CORE_MM)
+    points = np.vstack([transform(to_view @ np.linalg.inv(FROM_REGION), PALM_POINTS_MM), *fingers])
+    return points, mask * cv2.erode(hand.in_frame[::2, ::2], PALM_RIM)
+
+
+def _detail(view: Frame) -> Array:
+    level = np.log(view.astype(np.float32) + 4)  # the offset keeps the noise of black from becoming detail
+    detail = (blur(level, 0.6) - blur(level, DETAIL_MM)) / SKIN_CONTRAST
+    return detail / (1 + blur(detail**2, DETAIL_MM))
+
+
+def _as_bytes(detail: Array) -> Frame:
+    return cv2.convertScaleAbs(detail.clip(-1, 1), alpha=127, beta=128)
