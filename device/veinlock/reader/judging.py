@@ -11,6 +11,7 @@ from veinlock.verdict import Refusal
 from veinlock.vision.finder import find_hand
 from veinlock.vision.hand import Hand
 from veinlock.vision.landmarks import KNUCKLES
+from veinlock.vision.quality import check_quality
 
 MAX_DAYLIGHT = 3.0  # times what one bank adds; the noise of any more buries the veins
 MIN_RESPONSE = 0.1  # of the unlit level; what brightens less than this is not lit by the reader at all
@@ -73,7 +74,9 @@ def _check_levels(burst: Burst, resting: float) -> Refusal | Flaw | None:
         return Refusal.TOO_BRIGHT
     if weakest < MIN_ADDED:
         return Refusal.TOO_DARK
-    return None if burst.tracked else Refusal.BLURRED
+    if not burst.tracked:  # it moved too fast, unless it has no texture to follow
+        return check_quality(burst.hand) or Refusal.BLURRED
+    return None
 
 
 def _fingers_in_view(hand: Hand) -> int:
