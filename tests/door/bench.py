@@ -56,7 +56,7 @@ class StubRoster:
         return self._answer(self.refusal)
 
     def _answer(self, error):
-        future = Future()
+        future = self.answer = Future()
         if not self.slow:
             future.set_exception(error) if error else future.set_result(None)
         return future

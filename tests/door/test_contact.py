@@ -74,3 +74,11 @@ def test_the_door_may_stand_open_during_an_enrolment():
     bench.hold()
     bench.wait(40)
     assert bench.logged("alarm") == []
+
+
+def test_a_door_that_a_panel_releases_is_not_forced():
+    bench = shut_door()
+    bench.door.panel_decides = True
+    bench.set(door_shut=False)
+    bench.set(door_shut=True)
+    assert bench.logged() == ["door_opened", "door_closed"]

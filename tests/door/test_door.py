@@ -1,9 +1,12 @@
 from dataclasses import replace
 from datetime import date
+from unittest.mock import Mock, call
 
 import pytest
 from tests.door.bench import RESIDENT, STRANGER, Bench, StubHand
 
+from veinlock.door.door import NOT_LIVE_ADVICE
+from veinlock.door.enrolment import Dialogue
 from veinlock.door.events import Alarm
 from veinlock.door.signals import Signal
 from veinlock.reader.sightings import Blinded, Hint, Nobody, NotLive
@@ -199,3 +202,28 @@ def test_an_unlock_on_request_is_logged_with_who_asked():
     bench = Bench()
     bench.door.unlock(by="mqtt")
     assert (bench.lock.pulses, bench.events) == (1, [("unlocked", {"by": "mqtt"})])
+
+
+def test_sunlight_that_lasts_keeps_its_alarm_and_a_full_disk_shows_on_the_light():
+    bench = Bench()
+    bench.see(*[Blinded()] * 100)
+    assert bench.logged() == ["alarm:blinded"]
+    bench = Bench()
+    bench.door.storage_ok = False
+    assert bench.door.state_signal() is Signal.FAULT
+
+
+def test_clearing_a_lockout_that_is_not_there_logs_nothing():
+    bench = Bench()
+    bench.door.clear_lockout()
+    assert bench.events == []
+
+
+def test_a_dialogue_gets_the_hands_and_the_advice_even_during_a_lockout():
+    bench = Bench(saved={"misses": 5, "wait": 30})
+    bench.door.dialogue = dialogue = Mock(spec=Dialogue, signal=Signal.PLACE_HAND)
+    bench.see(Hint(Refusal.TOO_FAR), NotLive(), RESIDENT)
+    assert dialogue.advise.mock_calls == [call(Refusal.TOO_FAR.hint), call(NOT_LIVE_ADVICE)]
+    assert (dialogue.place.call_count, bench.signaller.shown, bench.lock.pulses) == (1, [Signal.CLOSER], 0)
+    dialogue.signal = None
+    assert bench.door.state_signal() is Signal.LOCKED_OUT

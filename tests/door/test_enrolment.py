@@ -154,3 +154,38 @@ def test_a_bouncing_button_confirms_nothing():
         bench.set(2 / 32, enrol_down=True)
         bench.set(4 / 32, enrol_down=False)
     assert bench.roster.enrolled == []
+
+
+def test_the_button_beeps_when_it_has_been_held_long_enough():
+    bench = Bench()
+    bench.set(3, enrol_down=True)
+    assert (bench.signaller.shown, bench.door.enrol_button.held) == ([Signal.ACCEPTED], True)
+
+
+def test_each_placement_has_its_own_time():
+    bench = begun()
+    for _ in range(3):
+        bench.wait(40)
+        bench.present(RIGHT)
+    assert bench.door.state_signal() is Signal.OTHER_HAND
+
+
+def test_a_store_that_the_vault_never_began_is_withdrawn_and_not_before():
+    bench = begun()
+    bench.present(RIGHT, times=3)
+    bench.roster.slow = True
+    bench.press()
+    bench.press()
+    assert (bench.door.state_signal(), len(bench.roster.enrolled)) == (Signal.BUSY, 1)
+    bench.wait(45)
+    assert bench.roster.answer.cancelled()
+
+
+def test_poor_lighting_is_shown_while_placing_and_logged_once():
+    bench = begun()
+    for _ in range(2):
+        bench.door.dialogue.warn_of_lighting("the banks are too close together")
+    assert bench.door.state_signal() is Signal.POOR_LIGHTING
+    bench.present(RIGHT, times=3)
+    assert bench.door.state_signal() is Signal.OTHER_HAND
+    assert bench.logged() == ["enrolment_started", "enrolment_warning:lighting"]

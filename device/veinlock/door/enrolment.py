@@ -135,6 +135,7 @@ class ButtonEnrolment:
         self.step, self._since = step, now
 
     def _end(self, reason: str, now: float, signal: Signal = Signal.REFUSED) -> None:
+        self._answer.cancel()  # so that a busy vault does not store, later, what the light called refused
         self._go(Step.OVER, now)
         self._signaller.show(signal, now)
         self._report(Kind.ENROLMENT_ENDED, reason=reason, by="button")
