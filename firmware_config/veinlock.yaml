@@ -29,3 +29,28 @@ pins:
 camera:
   number: 0                # as "rpicam-hello --list-cameras" counts them
   focus_metres: 0.2        # lens to palm, 0.05 to 1, for a camera with a focus motor
+
+# Each link is off until it is set here. Their passwords and keys go in the vault: see "veinlock links --help".
+
+# Home Assistant, through an MQTT 5 broker (docs/home-assistant.md).
+mqtt:
+  host: none               # a broker on another machine needs TLS, and a login: veinlock links mqtt USER
+  port: none               # none: 8883 with TLS, 1883 without
+  tls: none                # none: on, unless the broker is on this machine and there is no ca_file
+  ca_file: none            # the broker's own authority; none: those that the system trusts
+  name: door               # in topics and entity names; give each door its own
+  discovery_prefix: homeassistant
+  remote_unlock: false     # true lets whoever can publish to the broker open the door
+
+# An access panel, as an OSDP reader (docs/panels.md). The panel then decides who enters.
+osdp:
+  device: none             # such as /dev/ttyUSB0; make the key with: veinlock links osdp
+  baud: 9600               # 9600, 19200, 38400, 57600, 115200 or 230400
+  address: 0               # 0 to 126
+  card_bits: 34            # the Wiegand format of card numbers: 26 or 34
+
+# The set-up page (docs/setup-page.md).
+web:
+  enabled: false           # make a certificate and a login with: veinlock links web
+  host: none               # none: every address if there is a certificate, and otherwise 127.0.0.1
+  port: 8443

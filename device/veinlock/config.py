@@ -1,11 +1,21 @@
 """The door's settings. YAML is read as plain strings; these records give each value its type and limits."""
 
+import re
 from collections.abc import Iterator
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from veinlock.errors import VeinlockError
 
@@ -86,9 +96,66 @@ class CameraConfig(Section):
     focus_metres: float = Field(default=0.2, ge=0.05, le=1)
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _host(host: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[\dA-Fa-f.]*(:[\dA-Fa-f.]*){2,7}", host):
+        raise ValueError(f"{host!r} is not a host name or an IP address; leave out any scheme and port")
+    return host
+
+
+def _topic_level(word: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,40}", word):
+        raise ValueError(f"{word!r} cannot be part of a topic; use up to 40 of a-z, A-Z, 0-9, _ and -")
+    return word
+
+
+OptionalHost = Annotated[Annotated[str, AfterValidator(_host)] | None, MayBeAbsent]
+OptionalPath = Annotated[Path | None, MayBeAbsent]
+Port = Annotated[int, Field(ge=1, le=65_535)]
+Digits = BeforeValidator(lambda word: int(word) if str(word).isdecimal() else word)
+
+
 class MqttConfig(Section):
-    host: Annotated[str | None, MayBeAbsent] = None
-    port: Annotated[Annotated[int, Field(ge=1, le=65_535)] | None, MayBeAbsent] = None
+    host: OptionalHost = None  # none: the link is off
+    port: Annotated[Port | None, MayBeAbsent] = None  # none: the standard one, with or without TLS
+    tls: Annotated[bool | None, MayBeAbsent] = None  # none: wherever it is required
+    ca_file: OptionalPath = None
+    name: Annotated[str, AfterValidator(_topic_level)] = "door"
+    discovery_prefix: Annotated[str, AfterValidator(_topic_level)] = "homeassistant"
+    remote_unlock: bool = False
+
+    @property
+    def is_remote(self) -> bool:
+        return self.host is not None and not is_loopback(self.host)
+
+    @property
+    def uses_tls(self) -> bool:
+        return self.is_remote or (self.ca_file is not None if self.tls is None else self.tls)
+
+    @model_validator(mode="after")
+    def _nothing_crosses_a_network_in_the_clear(self) -> Self:
+        if self.is_remote and self.tls is False:
+            raise ValueError("mqtt.tls can be false only for a broker on this machine; give the broker TLS")
+        return self
+
+
+class OsdpConfig(Section):
+    device: OptionalPath = None  # none: the link is off
+    baud: Annotated[Literal[9600, 19_200, 38_400, 57_600, 115_200, 230_400], Digits] = 9600
+    address: int = Field(default=0, ge=0, le=126)
+    card_bits: Annotated[Literal[26, 34], Digits] = 34
+
+
+class WebConfig(Section):
+    enabled: bool = False
+    host: OptionalHost = None  # none: every address if there is a certificate, and otherwise loopback
+    port: Port = 8443
 
 
 class Config(Section):
@@ -97,6 +164,8 @@ class Config(Section):
     pins: PinConfig = PinConfig()
     camera: CameraConfig = CameraConfig()
     mqtt: MqttConfig = MqttConfig()
+    osdp: OsdpConfig = OsdpConfig()
+    web: WebConfig = WebConfig()
 
 
 class _StringLoader(yaml.BaseLoader):

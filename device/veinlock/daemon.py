@@ -14,6 +14,7 @@ from veinlock.door.lockout import Lockout
 from veinlock.door.relay import Relay
 from veinlock.door.signals import Signaller
 from veinlock.hardware.rig import Rig
+from veinlock.links.start import start_links
 from veinlock.operations.engine import Engine
 from veinlock.operations.host import Host
 from veinlock.service import checks  # noqa: F401  (registers the doctor's operations)
@@ -61,6 +62,7 @@ def start_daemon(
         )
         controls.carry_out(door)
         parts.enter_context(controls.reader)
+        parts.enter_context(start_links(config, host, controls))
         report(Kind.STARTED)
         parts.callback(report, Kind.STOPPED)
         notify("READY=1")

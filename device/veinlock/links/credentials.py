@@ -1,0 +1,73 @@
+"""The links' secrets in the vault. A new form of secret gets a new name, so that old vaults still open."""
+
+import hashlib
+import hmac
+import json
+import os
+import re
+import unicodedata
+
+from veinlock.errors import VeinlockError
+from veinlock.operations import secrets
+from veinlock.operations.registry import operation
+from veinlock.operations.site import Site
+
+MQTT_LOGIN = "mqtt_login"  # JSON: [user, password]
+OSDP_KEY = "osdp_key"  # hex
+WEB_LOGINS = "web_logins"  # JSON: {login: "scrypt$cost$salt$digest"}
+WEB_CERTIFICATE = "web_certificate"  # PEM: the private key, then the chain
+SECRETS = (MQTT_LOGIN, OSDP_KEY, WEB_LOGINS, WEB_CERTIFICATE)
+WEB_GUESSES = "web_lockout"  # counters
+
+OSDP_KEY_BYTES = 16
+OSDP_PUBLISHED_KEY = bytes(range(0x30, 0x40))  # the standard's default, SCBK-D
+MIN_PASSWORD = 12  # characters
+SCRYPT_COST = 14  # log2 of N; with r = 8 and p = 5 it takes 16 MiB, which the daemon can spare
+NO_LOGIN = f"scrypt${SCRYPT_COST}$00$"  # takes as long to check as a real one, and matches nothing
+
+
+def parse_osdp_key(text: str) -> bytes:
+    digits = re.sub(r"[\s:-]", "", text)
+    if not re.fullmatch(rf"[0-9A-Fa-f]{{{2 * OSDP_KEY_BYTES}}}", digits):
+        raise VeinlockError(f"an OSDP key is {2 * OSDP_KEY_BYTES} hexadecimal digits; copy it from the panel")
+    key = bytes.fromhex(digits)
+    if key == OSDP_PUBLISHED_KEY or len(set(key)) == 1:
+        raise VeinlockError("that is a default key, which anyone can guess; give the panel a random one")
+    return key
+
+
+def hash_password(password: str) -> str:
+    if len(password) < MIN_PASSWORD:
+        raise VeinlockError(f"the password is too short; use at least {MIN_PASSWORD} characters")
+    return _hash(password, SCRYPT_COST, os.urandom(16))
+
+
+def password_matches(password: str, stored: str) -> bool:
+    _, cost, salt, _ = stored.split("$")
+    return hmac.compare_digest(_hash(password, int(cost), bytes.fromhex(salt)), stored)
+
+
+@operation()
+def logins(site: Site) -> dict[str, str]:
+    """Each login to the set-up page, and its hashed password."""
+    return json.loads(secrets.get(site, WEB_LOGINS) or "{}")
+
+
+@operation()
+def set_login(site: Site, login: str, hashed: str | None) -> None:
+    """Add a login, change its password, or with None remove it. Any wait earned by guessing ends."""
+    login, known = login.lower(), logins(site)
+    if not re.fullmatch(r"[a-z0-9._-]{1,32}", login):
+        raise VeinlockError(f"{login!r} cannot be a login; use up to 32 of a-z, 0-9, '.', '_' and '-'")
+    if hashed is not None:
+        known[login] = hashed
+    elif not known.pop(login, None):
+        raise VeinlockError(f"there is no login {login!r}; 'veinlock links' lists them")
+    site.journal.save_counters(WEB_GUESSES, {})  # first, since the page starts afresh as soon as it hears
+    secrets.put(site, WEB_LOGINS, json.dumps(known))
+
+
+def _hash(password: str, cost: int, salt: bytes) -> str:
+    typed = unicodedata.normalize("NFC", password).encode(errors="surrogateescape")
+    digest = hashlib.scrypt(typed, salt=salt, n=2**cost, r=8, p=5, dklen=32)
+    return f"scrypt${cost}${salt.hex()}${digest.hex()}"

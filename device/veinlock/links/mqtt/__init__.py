@@ -1,0 +1,1 @@
+"""Home Assistant, through an MQTT broker."""

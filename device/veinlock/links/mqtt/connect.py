@@ -1,0 +1,57 @@
+"""Reaching the broker: over TLS and with a password, unless it is on this machine."""
+
+import json
+import ssl
+
+from paho.mqtt.client import Client, MQTTv5
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
+
+from veinlock.config import MqttConfig
+from veinlock.errors import VeinlockError
+from veinlock.links.mqtt.messages import topic
+
+PLAIN_PORT, TLS_PORT = 1883, 8883
+KEEPALIVE_SECONDS = 20  # the broker publishes the will after one and a half times this
+MAX_PACKET_BYTES = 1024  # asked of the broker, which would otherwise pass on messages of up to 256 MB
+
+
+def address(config: MqttConfig) -> tuple[str, int]:
+    return str(config.host), config.port or (TLS_PORT if config.uses_tls else PLAIN_PORT)
+
+
+def new_client(config: MqttConfig, login: str | None) -> Client:
+    """Version 5, because only it shows that a command published just now is also being retained."""
+    if config.is_remote and login is None:
+        raise VeinlockError("a broker on another machine needs a password; use 'veinlock links mqtt USER'")
+    client = Client(CallbackAPIVersion.VERSION2, f"veinlock-{config.name}", protocol=MQTTv5)
+    client.will_set(topic(config, "availability"), "offline", qos=1, retain=True)
+    if login is not None:
+        client.username_pw_set(*json.loads(login))
+    if config.uses_tls:
+        try:
+            client.tls_set_context(ssl.create_default_context(cafile=config.ca_file))
+        except OSError as error:
+            raise VeinlockError(
+                f"cannot use mqtt.ca_file ({error.strerror}); give a PEM file that the service can read"
+            ) from None
+    return client
+
+
+def connect(client: Client, config: MqttConfig) -> None:
+    """Start clean, so that the broker has saved up no commands."""
+    host, port = address(config)
+    properties = Properties(PacketTypes.CONNECT)
+    properties.MaximumPacketSize = MAX_PACKET_BYTES
+    try:
+        client.connect(host, port, KEEPALIVE_SECONDS, clean_start=True, properties=properties)
+    except ssl.SSLCertVerificationError as error:
+        raise VeinlockError(
+            f"the certificate of {host} is not trusted ({error.verify_message}); "
+            "check mqtt.ca_file and mqtt.host"
+        ) from None
+    except OSError as error:
+        raise VeinlockError(
+            f"cannot reach {host} port {port} ({error.strerror or error}); check the broker and mqtt.host"
+        ) from None

@@ -1,0 +1,1 @@
+"""An access panel, to which this door is an OSDP reader."""

@@ -1,0 +1,77 @@
+from contextlib import closing
+
+import pytest
+from tests.links.chromium import Phone
+from tests.links.linked import AWKWARD_NAMES
+from tests.service.running import Token
+from tests.waiting import wait_until
+
+from veinlock.operations import enrolment, people
+from veinlock.synthetic.render import render_hand
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with closing(Phone()) as phone:
+        yield phone
+
+
+@pytest.fixture
+def phone(chromium, web_door):
+    chromium.driver.get_log("browser")
+    chromium.log_in(web_door.url)
+    yield chromium
+    chromium.driver.get("about:blank")
+
+
+def test_a_phone_enrols_a_hand_sees_it_open_the_door_and_removes_it(phone, web_door):
+    phone.open("/enrol")
+    phone.type("name", "Zoë O'Neil")
+    phone.tap("Start")
+    for placement in (1, 2, 3):
+        phone.wait_for(f"({placement} of 3)")
+        web_door.present(2)
+    phone.wait_for("The placements are good")
+    phone.tap("Save")
+    phone.wait_for("Enrolled the right hand of Zoë O'Neil")
+    phone.open("/")
+    assert web_door.opens_for(2)
+    phone.wait_for("Entry\nZoë O'Neil")
+    phone.driver.back()
+    phone.tap("Remove this person")
+    phone.tap("Erase")
+    phone.wait_for("Erased Zoë O'Neil")
+    assert not web_door.opens_for(2)
+    assert phone.driver.get_log("browser") == []
+
+
+def test_names_stay_plain_text_on_every_page_and_every_page_fits(phone, web_door):
+    names = (*AWKWARD_NAMES, "W" * 100)
+    for number, name in enumerate(names, 2):
+        web_door.session.call(enrolment.enrol, name, [Token(number).to_bytes()])
+    for path in ("/", "/people", "/log"):
+        phone.open(path)
+        assert set(names) <= set(phone.run("[...document.querySelectorAll('bdi')].map(e => e.textContent)"))
+        assert phone.fits()
+    for name in names:
+        phone.open(f"/people/{web_door.session.call(people.find, name).id}")
+        assert (
+            phone.run("[document.querySelector('h1').innerText, document.forms[1].name.value]") == [name] * 2
+        )
+        assert phone.fits()
+    assert phone.driver.get_log("browser") == []
+
+
+def test_the_live_view_follows_the_reader_and_goes_blank_when_the_door_does(phone, web_door):
+    phone.open("/aim")
+    phone.tap("Start the live view")
+    phone.wait_for("The view ends in")
+    frame = render_hand(1)
+    web_door.controls.view = lambda: (frame, None)
+    phone.wait_for("A usable right hand")
+    assert phone.run("document.images[0].naturalWidth") == 640
+    assert 30 < phone.run("+document.getElementById('exposure').innerText") < 240
+    assert phone.run("+document.getElementById('focus').innerText") > 0
+    assert phone.fits()
+    web_door.stop()
+    wait_until(lambda: phone.run("![...document.images].some(image => image.src)"))
