@@ -23,7 +23,7 @@ class Line(Channel):
         os.set_blocking(self._ours, False)
         self.device.symlink_to(os.ttyname(self._theirs))
 
-    def unplug(self):
+    def close(self):
         self.stop_panel()
         self.device.unlink()
         os.close(self._ours)

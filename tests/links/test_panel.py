@@ -21,7 +21,7 @@ CARD_READ = events.CardRead(format=CardFormat.Wiegand, data=bytes.fromhex("891a2
 def line(tmp_path):
     line = Line(tmp_path / "rs485")
     yield line
-    line.unplug()
+    line.close()
 
 
 @pytest.fixture
@@ -100,7 +100,7 @@ def test_a_card_that_a_slow_panel_did_not_collect_is_never_sent_later(door, line
 
 
 def test_with_the_adapter_unplugged_the_door_stays_locked_and_then_recovers(door, line):
-    line.unplug()
+    line.close()
     wait_until(lambda: says(door, "cannot use"))
     assert not door.opens_for(1)
     wait_until(lambda: door.logged("refusal", "panel_offline"))

@@ -46,7 +46,7 @@ class Connection:
     def __init__(self, link: Link, client: Client) -> None:
         self._link, self._client = link, client
         self._config = link.controls.config.mqtt
-        self._began = self._last_sent = time.monotonic()
+        self._began = self._waiting_since = time.monotonic()
         self._retained: dict[str, str] = {}
         self._unacknowledged: set[int] = set()
         self._in_flight: News | None = None
@@ -71,7 +71,7 @@ class Connection:
             raise VeinlockError(self._fault or "the broker hung up; check that it runs and speaks MQTT 5")
         if self._client.is_connected() and not self._unacknowledged:
             self._send_news()
-        elif time.monotonic() - self._last_sent > PATIENCE_SECONDS:
+        elif time.monotonic() - self._waiting_since > PATIENCE_SECONDS:
             raise VeinlockError(
                 f"the broker did not answer for {PATIENCE_SECONDS} s; check it and the network"
             )
@@ -105,7 +105,8 @@ class Connection:
                 self._publish(topic, payload, retain=True)
 
     def _publish(self, topic: str, payload: str, retain: bool) -> None:
-        self._last_sent = time.monotonic()
+        if not self._unacknowledged:
+            self._waiting_since = time.monotonic()
         self._unacknowledged.add(self._client.publish(topic, payload, qos=1, retain=retain).mid)
 
     def _on_connect(self, client: Client, _: Any, flags: Any, reason: ReasonCode, properties: Any) -> None:
