@@ -183,7 +183,7 @@ def test_a_store_that_the_vault_never_began_is_withdrawn_and_not_before():
 
 def test_poor_lighting_is_shown_while_placing_and_logged_once():
     bench = begun()
-    for _ in range(2):
+    for _ in range(3):
         bench.door.dialogue.warn_of_lighting("the banks are too close together")
     assert bench.door.state_signal() is Signal.POOR_LIGHTING
     bench.present(RIGHT, times=3)

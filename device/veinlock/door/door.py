@@ -88,7 +88,6 @@ class Door:
         self.alarms.fault_absent(Alarm.CAMERA, now)
         if isinstance(sighting, Blinded):
             self.alarms.fault_seen(Alarm.BLINDED, now, "outside light drowns the reader's own; shade it")
-            return
         self.alarms.fault_absent(Alarm.BLINDED, now)
         match sighting:
             case Nobody():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 from veinlock.door.events import Alarm, Kind
 from veinlock.errors import VeinlockError
+from veinlock.links.status import check_links
 from veinlock.operations.registry import operation
 from veinlock.operations.session import Session
 from veinlock.operations.site import Site
@@ -29,7 +30,7 @@ def run_checks(session: Session, wait_seconds: float = 0, picture: bool = False)
     """Every check. The hardware's are left out if no daemon is running."""
     vault = session.call(check_vault)
     door = session.call(check_door, wait_seconds, picture)
-    return Findings((*vault, *door.checks), door.picture)
+    return Findings((*vault, *door.checks, *session.call(check_links)), door.picture)
 
 
 @operation(uses_vault=False)
