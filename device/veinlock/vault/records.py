@@ -45,7 +45,7 @@ class Person:
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:
-        parsed = {
+        parsed: dict[str, Any] = {
             "hands": tuple(EnrolledHand(**hand) for hand in stored["hands"]),
             "hours": tuple(Window(**window) for window in stored["hours"]),
             "expires": stored["expires"] and date.fromisoformat(stored["expires"]),

@@ -1,0 +1,5 @@
+import sys
+
+from veinlock.cli import main
+
+sys.exit(main())

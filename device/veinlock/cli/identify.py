@@ -1,0 +1,56 @@
+"""`veinlock identify`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from veinlock.cli.options import DEFAULT_STATE, ConfigOption, JsonOption, StateOption
+from veinlock.cli.sessions import matching_session
+from veinlock.cli.terminal import one_line
+from veinlock.verdict import Decision, Refusal
+
+if TYPE_CHECKING:
+    from veinlock.operations.recognition import Identification
+    from veinlock.operations.session import Session
+
+
+def identify(
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...")],
+    as_json: JsonOption = False,
+    state: StateOption = DEFAULT_STATE,
+    config: ConfigOption = None,
+) -> None:
+    """Say whose hand each image shows. It never moves the lock.
+
+    Exits with 0 only if every image matched.
+    """
+    from veinlock.operations import recognition
+
+    all_matched = True
+    with matching_session(state, config) as door:
+        door.call(recognition.load)
+        for image in images:
+            answer = _identify(door, image)
+            all_matched &= answer.decision == Decision.MATCH
+            line = json.dumps({"image": image} | vars(answer)) if as_json else f"{image}: {_in_words(answer)}"
+            print(one_line(line), flush=True)
+    raise typer.Exit(0 if all_matched else 1)
+
+
+def _identify(door: "Session", image: str) -> "Identification":
+    from veinlock.operations import recognition
+    from veinlock.vision.frames import check_size, read_frame
+
+    frame = read_frame(image)
+    if isinstance(frame, Refusal):
+        return recognition.Identification(Decision.RETRY, reason=frame)
+    if refusal := check_size(frame):  # before a huge frame is sent to the daemon
+        return recognition.Identification(Decision.RETRY, reason=refusal)
+    return door.call(recognition.identify, recognition.Picture.of(frame))
+
+
+def _in_words(answer: "Identification") -> str:
+    if answer.reason:
+        return f"retry ({answer.reason}): {Refusal(answer.reason).hint}"
+    return f"match: {answer.person}" if answer.person else "no match"

@@ -1,0 +1,127 @@
+"""`veinlock log`."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from veinlock.cli.options import DEFAULT_STATE, JsonOption, StateOption
+from veinlock.cli.sessions import session
+from veinlock.cli.terminal import local_time, one_line, tell
+from veinlock.cli.times import parse_moment
+from veinlock.errors import VeinlockError
+
+if TYPE_CHECKING:
+    from veinlock.operations.log import LogFilter, LogLine
+
+SCREENFUL = 50  # events shown when nothing else is asked for
+COLUMNS = (
+    "number",
+    "time",
+    "time_trusted",
+    "kind",
+    "person",
+    "person_id",
+    "hand_id",
+    "reason",
+    "by",
+    "detail",
+)
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_MOMENT = "YYYY-MM-DD, 'YYYY-MM-DD HH:MM', or an age such as 12h or 7d."
+
+
+def log(
+    since: Annotated[str | None, typer.Option(metavar="TIME", help=f"From: {_MOMENT}")] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Up to; a date includes that day.")
+    ] = None,
+    person: Annotated[str | None, typer.Option(metavar="NAME", help="Only this person's events.")] = None,
+    kind: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="Only this kind, such as entry; may be repeated.")
+    ] = None,
+    last: Annotated[int | None, typer.Option("--last", "-n", metavar="N", help="Only the newest N.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every event that passes the filters.")] = False,
+    as_json: JsonOption = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV with a header.")] = False,
+    state: StateOption = DEFAULT_STATE,
+) -> None:
+    """Show the event log, oldest first.
+
+    It shows the newest 50 events; with --all, --since, --json or --csv, all of them.
+    """
+    from veinlock.operations.log import DAMAGED, LogFilter
+
+    if (as_json and as_csv) or (everything and last is not None):
+        raise VeinlockError("give only one of --json and --csv, and only one of --all and --last")
+    start = None if since is None else parse_moment(since)
+    end = None if until is None else parse_moment(until, end_of_day=True)
+    wanted = LogFilter(start, end, tuple(kind or ()), person, SCREENFUL if last is None else last)
+    whole = last is None and (everything or as_json or as_csv or since is not None)
+    shown, losses = 0, []
+    for page in _pages(state, wanted, whole):
+        if as_csv and not shown:
+            csv.writer(sys.stdout).writerow(COLUMNS)
+        (_print_csv if as_csv else _print_json if as_json else _print_text)(page)
+        shown += len(page)
+        losses += [line.event.detail for line in page if line.event.kind == DAMAGED]
+    if losses:
+        raise VeinlockError(
+            f"the log is damaged or was tampered with: {losses[0]}; use `veinlock vault verify`"
+        )
+    if not whole and last is None and shown == SCREENFUL:
+        tell(f"these are the newest {SCREENFUL} events; --all shows the rest")
+
+
+def _pages(state: Path, wanted: "LogFilter", whole: bool) -> "Iterator[list[LogLine]]":
+    """The folder's lock is never held while printing, so a pager left open blocks nothing."""
+    from veinlock.operations import log as events
+
+    if whole:
+        wanted = replace(wanted, limit=events.MAX_LINES)
+    after = 0
+    while True:
+        with session(state) as door:
+            page = door.call(events.read_after, wanted, after) if whole else door.call(events.read, wanted)
+        yield page
+        if not whole or len(page) < wanted.limit:
+            return
+        after = page[-1].number
+
+
+def _print_text(page: "list[LogLine]") -> None:
+    for line in page:
+        event = line.event
+        who = line.person or (event.person_id and "(removed)")
+        notes = [who, event.reason, event.detail, event.by and f"by {event.by}"]
+        when = local_time(event.time) + (" " if event.time_trusted else "?")
+        print(one_line(f"{when} {event.kind:<18} {'  '.join(filter(None, notes))}".rstrip()))
+
+
+def _print_json(page: "list[LogLine]") -> None:
+    sys.stdout.write(
+        "".join(f"{json.dumps(dict(zip(COLUMNS, _values(line), strict=True)))}\n" for line in page)
+    )
+
+
+def _print_csv(page: "list[LogLine]") -> None:
+    csv.writer(sys.stdout).writerows(map(_as_text, _values(line)) for line in page)
+
+
+def _values(line: "LogLine") -> tuple[Any, ...]:
+    event = line.event
+    time = datetime.fromtimestamp(event.time).astimezone().isoformat(timespec="seconds")
+    whose = line.person, event.person_id, event.hand_id
+    return line.number, time, event.time_trusted, event.kind, *whose, event.reason, event.by, event.detail
+
+
+def _as_text(value: Any) -> Any:
+    """A spreadsheet must not run somebody's name as a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

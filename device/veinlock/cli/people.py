@@ -1,0 +1,180 @@
+"""`veinlock people` and its subcommands."""
+
+import json
+from collections.abc import Sequence
+from datetime import date
+from typing import Annotated
+
+import typer
+
+from veinlock.cli.options import DEFAULT_STATE, JsonOption, StateOption, YesOption, has_subcommand
+from veinlock.cli.sessions import session
+from veinlock.cli.terminal import confirm, local_time, print_table, tell
+from veinlock.errors import VeinlockError
+from veinlock.vault.hours import format_hours, parse_hours
+from veinlock.vault.records import Person
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+
+app = typer.Typer()
+
+
+@app.callback(invoke_without_command=True)
+def everyone(context: typer.Context, as_json: JsonOption = False, state: StateOption = DEFAULT_STATE) -> None:
+    """List people; with a subcommand, change or remove one."""
+    from veinlock.operations import people
+
+    if has_subcommand(context):
+        return
+    with session(state) as door:
+        listed = door.call(people.everyone)
+    if as_json:
+        for person in listed:
+            print(json.dumps(person.to_stored() | {"hours": format_hours(person.hours)}))
+    else:
+        print_people(listed)
+
+
+@app.command()
+def show(name: Name, state: StateOption = DEFAULT_STATE) -> None:
+    """Show one person, and each of their hands."""
+    from veinlock.operations import people
+
+    with session(state) as door:
+        person = door.call(people.find, name)
+    print_people([person])
+    print()
+    hands = [[hand.id, hand.side, str(hand.captures), local_time(hand.enrolled)] for hand in person.hands]
+    print_table([["HAND", "SIDE", "CAPTURES", "ENROLLED"], *hands])
+
+
+@app.command()
+def rename(
+    name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW")], state: StateOption = DEFAULT_STATE
+) -> None:
+    """Give a person another name."""
+    from veinlock.operations import people
+
+    with session(state) as door:
+        print_people([door.call(people.rename, name, new_name)])
+
+
+@app.command()
+def schedule(
+    name: Name,
+    hours: Annotated[
+        str | None, typer.Option(help="Such as 'mon-fri 08:00-17:30; sat 22:00-02:00', or any.")
+    ] = None,
+    expires: Annotated[str | None, typer.Option(help="Their last day, as YYYY-MM-DD, or never.")] = None,
+    state: StateOption = DEFAULT_STATE,
+) -> None:
+    """Set when a person may enter. What is not given stays as it is."""
+    from veinlock.operations import people
+
+    if hours is None and expires is None:
+        raise VeinlockError("give --hours, --expires or both")
+    with session(state) as door:
+        person = door.call(people.find, name)
+        windows = person.hours if hours is None else parse_hours(hours)
+        last_day = person.expires if expires is None else _parse_expiry(expires)
+        print_people([door.call(people.set_schedule, name, windows, last_day)])
+
+
+@app.command()
+def card(
+    name: Name,
+    number: Annotated[str, typer.Argument(metavar="NUMBER|none")],
+    state: StateOption = DEFAULT_STATE,
+) -> None:
+    """Set the number by which an access panel knows a person."""
+    from veinlock.operations import people
+
+    if number != "none" and not (number.isdecimal() and len(number) <= 20):
+        raise VeinlockError(f"{number!r} is not a card number; give decimal digits, or none")
+    with session(state) as door:
+        print_people([door.call(people.set_card, name, None if number == "none" else int(number))])
+
+
+@app.command()
+def promote(name: Name, state: StateOption = DEFAULT_STATE) -> None:
+    """Make a person an administrator."""
+    from veinlock.operations import people
+
+    with session(state) as door:
+        print_people([door.call(people.set_administrator, name, True)])
+
+
+@app.command()
+def demote(name: Name, state: StateOption = DEFAULT_STATE) -> None:
+    """Make an administrator an ordinary person."""
+    from veinlock.operations import people
+
+    with session(state) as door:
+        print_people([door.call(people.set_administrator, name, False)])
+
+
+@app.command()
+def remove(
+    name: Name,
+    hand: Annotated[
+        str | None, typer.Option(help="Only this hand: left, right, or an ID from `show`.")
+    ] = None,
+    last_administrator: Annotated[
+        bool, typer.Option("--last-administrator", help="Even if no administrator will be left.")
+    ] = False,
+    yes: YesOption = False,
+    state: StateOption = DEFAULT_STATE,
+) -> None:
+    """Erase a person, or one of their hands."""
+    from veinlock.operations import people
+
+    with session(state) as door:
+        person = door.call(people.find, name)
+    hand_id = None if hand is None else _hand_id(person, hand)
+    what = person.name if hand_id is None else f"that hand of {person.name}"
+    confirm(f"Erase {what} for good?", yes)
+    with session(state) as door:
+        if hand_id is None:
+            door.call(people.remove, name, last_administrator)
+        else:
+            door.call(people.remove_hand, name, hand_id)
+    print(f"Erased {what}. Backups made before now still hold a copy.")
+
+
+def print_people(listed: Sequence[Person]) -> None:
+    if not listed:
+        print("Nobody is enrolled.")
+        return
+    print_table([["NAME", "ROLE", "HANDS", "HOURS", "LAST DAY", "CARD"], *map(_row, listed)])
+
+
+def _row(person: Person) -> list[str]:
+    return [
+        person.name,
+        "administrator" if person.administrator else "-",
+        ", ".join(hand.side for hand in person.hands),
+        format_hours(person.hours),
+        str(person.expires or "-"),
+        str(person.card or "-"),
+    ]
+
+
+def _parse_expiry(text: str) -> date | None:
+    if text.strip().lower() == "never":
+        return None
+    try:
+        last_day = date.fromisoformat(text.strip())
+    except ValueError:
+        raise VeinlockError(f"cannot read the date {text!r}; write YYYY-MM-DD, or never") from None
+    if last_day < date.today():
+        tell(f"{last_day} has passed, so they will not be let in")
+    return last_day
+
+
+def _hand_id(person: Person, wanted: str) -> str:
+    found = [hand.id for hand in person.hands if wanted in (hand.id, hand.side)]
+    if len(found) != 1:
+        raise VeinlockError(
+            f"{len(found)} hands of {person.name} answer to {wanted!r}; see `veinlock people show`"
+        )
+    return found[0]

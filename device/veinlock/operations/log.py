@@ -1,0 +1,80 @@
+"""Searching the event log."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from veinlock.errors import VeinlockError
+from veinlock.operations import names, wire
+from veinlock.operations.registry import operation
+from veinlock.operations.site import Site
+from veinlock.vault import log
+from veinlock.vault.errors import DamagedError
+from veinlock.vault.records import Event
+
+MAX_LINES = 5000  # in one answer, so that an export never swells the daemon
+DAMAGED = "log_damaged"  # the kind of the line that stands for a block that cannot be read
+
+
+@wire.record
+@dataclass(frozen=True)
+class LogFilter:
+    since: float | None = None  # Unix seconds, inclusive
+    until: float | None = None  # exclusive
+    kinds: tuple[str, ...] = ()
+    person: str | None = None  # a name
+    limit: int = 50
+
+
+@wire.record
+@dataclass(frozen=True)
+class LogLine:
+    number: int
+    event: Event
+    person: str | None  # their name now; None if the event is nobody's or they were removed
+
+
+@operation()
+def read(site: Site, wanted: LogFilter) -> list[LogLine]:
+    """The newest events that pass the filter, oldest first."""
+    return _search(site, wanted, log.blocks(site.vault.store)[::-1], step=-1, after=0)[::-1]
+
+
+@operation()
+def read_after(site: Site, wanted: LogFilter, number: int) -> list[LogLine]:
+    """The first events after `number` that pass the filter."""
+    blocks = log.blocks(site.vault.store)
+    return _search(site, wanted, range(max(blocks.start, number // log.BLOCK_EVENTS), blocks.stop), 1, number)
+
+
+def _search(site: Site, wanted: LogFilter, blocks: range, step: int, after: int) -> list[LogLine]:
+    if not 1 <= wanted.limit <= MAX_LINES:
+        raise VeinlockError(f"ask for 1 to {MAX_LINES} events at a time, not {wanted.limit}")
+    people = site.vault.people
+    person_id = None if wanted.person is None else names.find(people, wanted.person).id
+    name_of: dict[str | None, str] = {person.id: person.name for person in people}
+    found = (pair for block in blocks for pair in _matches(site, block, wanted, person_id, step))
+    chosen = islice((pair for pair in found if pair[0] > after), wanted.limit)
+    return [LogLine(number, event, name_of.get(event.person_id)) for number, event in chosen]
+
+
+def _matches(
+    site: Site, block: int, wanted: LogFilter, person_id: str | None, step: int
+) -> Iterator[tuple[int, Event]]:
+    numbers = log.numbers(block)
+    try:
+        rows = log.read_block(site.vault.store, block)
+    except DamagedError:  # shown whatever the filter, since anything may have been there
+        yield numbers[-1], Event(DAMAGED, 0, False, detail=log.describe_loss(block))
+        return
+    since = -math.inf if wanted.since is None else wanted.since
+    until = math.inf if wanted.until is None else wanted.until
+    for number, row in list(zip(numbers, rows, strict=False))[::step]:
+        kind, time, _, whose = row[:4]
+        if (
+            since <= time < until
+            and (not wanted.kinds or kind in wanted.kinds)
+            and person_id in (None, whose)
+        ):
+            yield number, Event(*row)
