@@ -1,0 +1,188 @@
+"""`veinlock links` and its subcommands, which put the links' secrets in the vault."""
+
+import json
+import os
+from enum import StrEnum
+from pathlib import Path
+from secrets import choice
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from veinlock.cli.options import DEFAULT_STATE, ConfigOption, StateOption, YesOption, has_subcommand
+from veinlock.cli.sessions import session
+from veinlock.cli.terminal import ask_secret, confirm, print_table
+from veinlock.errors import VeinlockError
+
+if TYPE_CHECKING:
+    from veinlock.operations.session import Session
+
+FIRST_LOGIN = "admin"
+PASSWORD_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another; 16 of them hold 79 bits
+
+PasswordOption = Annotated[
+    Path | None, typer.Option("--password-file", metavar="FILE", help="Its first line is the password.")
+]
+
+app = typer.Typer()
+
+
+class LinkName(StrEnum):
+    MQTT = "mqtt"
+    OSDP = "osdp"
+    WEB = "web"
+
+
+@app.callback(invoke_without_command=True)
+def show(context: typer.Context, state: StateOption = DEFAULT_STATE) -> None:
+    """Show how the links are doing; with a subcommand, set one up."""
+    if has_subcommand(context):
+        return
+    from veinlock.links import credentials, status
+    from veinlock.links.web.certificate import fingerprint
+    from veinlock.operations import secrets
+
+    with session(state) as door:
+        checks = door.call(status.check_links)
+        logins = door.call(credentials.logins)
+        certificate = door.call(secrets.get, credentials.WEB_CERTIFICATE)
+    print_table([[check.name, check.result, check.message] for check in checks])
+    if not checks:
+        print("No link is running. Each needs its section in the config, and the daemon.")
+    if logins:
+        print(f"Logins to the set-up page: {', '.join(sorted(logins))}")
+    if certificate:
+        print(f"Its certificate's SHA-256: {fingerprint(certificate)}")
+    raise typer.Exit(int(any(check.result != "ok" for check in checks)))
+
+
+@app.command()
+def mqtt(
+    user: Annotated[str, typer.Argument(metavar="USER")],
+    password_file: PasswordOption = None,
+    state: StateOption = DEFAULT_STATE,
+) -> None:
+    """Keep the door's login to the MQTT broker."""
+    from veinlock.links import credentials
+    from veinlock.operations import secrets
+
+    password = ask_secret("password", password_file, twice=False)
+    if not (user and password):
+        raise VeinlockError("the user and the password cannot be empty; give those that the broker knows")
+    with session(state) as door:
+        door.call(secrets.put, credentials.MQTT_LOGIN, json.dumps([user, password]))
+    print("The login is in the vault. The link runs once the config has mqtt.host.")
+
+
+@app.command()
+def osdp(
+    key_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The panel's key, in hexadecimal. Default: make one.")
+    ] = None,
+    yes: YesOption = False,
+    state: StateOption = DEFAULT_STATE,
+) -> None:
+    """Make or keep the key of the secure channel to an access panel."""
+    from veinlock.links import credentials
+    from veinlock.operations import secrets
+
+    key = os.urandom(credentials.OSDP_KEY_BYTES)
+    if key_file:
+        key = credentials.parse_osdp_key(ask_secret("key", key_file, twice=False))
+    with session(state) as door:
+        old = door.call(secrets.get, credentials.OSDP_KEY)
+    if old not in (None, key.hex()):
+        confirm("Replace the key? No hand opens the door until the panel has the new one.", yes)
+    with session(state) as door:
+        door.call(secrets.put, credentials.OSDP_KEY, key.hex())
+    if not key_file:
+        print(f"Give the panel this key, which is not shown again: {key.hex().upper()}")
+    print("The key is in the vault. The link runs once the config has osdp.device.")
+
+
+@app.command()
+def web(
+    name: Annotated[
+        list[str] | None, typer.Option(metavar="HOST", help="Another name or address for the certificate.")
+    ] = None,
+    pem: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Your own certificate and key; may be repeated.")
+    ] = None,
+    password_file: PasswordOption = None,
+    state: StateOption = DEFAULT_STATE,
+    config: ConfigOption = None,
+) -> None:
+    """Give the set-up page a new certificate and, if it has none, a first login."""
+    from veinlock.config import load_config
+    from veinlock.links import credentials
+    from veinlock.links.web import certificate
+    from veinlock.operations import secrets
+
+    settings = load_config(config).web
+    names = [*(name or []), certificate.local_name(), "localhost", "127.0.0.1"]
+    text = "\n".join(map(_read_pem, pem)) if pem else certificate.make_certificate(names)
+    certificate.server_context(text)
+    with session(state) as door:
+        if password_file or not door.call(credentials.logins):
+            _set_login(door, FIRST_LOGIN, password_file)
+        door.call(secrets.put, credentials.WEB_CERTIFICATE, text)
+    print(f"Address:  https://{settings.host or names[0]}:{settings.port}/")
+    print(f"SHA-256:  {certificate.fingerprint(text)}")
+    if not pem:
+        print("A browser warns of this certificate; go on only if it shows that SHA-256.")
+    if not settings.enabled:
+        print("Now set web.enabled to true in the config, and restart the daemon.")
+
+
+@app.command()
+def login(
+    name: Annotated[str, typer.Argument(metavar="LOGIN")],
+    remove: Annotated[bool, typer.Option("--remove", help="Remove the login instead.")] = False,
+    password_file: PasswordOption = None,
+    state: StateOption = DEFAULT_STATE,
+) -> None:
+    """Add a login to the set-up page, or give one a new password. Everyone is logged out."""
+    from veinlock.links import credentials
+
+    with session(state) as door:
+        if remove:
+            door.call(credentials.set_login, name, None)
+            print(f"Removed the login {name}.")
+        else:
+            _set_login(door, name, password_file)
+
+
+@app.command()
+def forget(link: LinkName, yes: YesOption = False, state: StateOption = DEFAULT_STATE) -> None:
+    """Erase a link's secrets from the vault."""
+    from veinlock.links import credentials
+    from veinlock.operations import secrets
+
+    confirm(f"Erase the secrets of the {link} link for good?", yes)
+    with session(state) as door:
+        for secret in credentials.SECRETS:
+            if secret.startswith(link):
+                door.call(secrets.put, secret, None)
+    print(f"Erased the secrets of the {link} link.")
+
+
+def _set_login(door: "Session", name: str, password_file: Path | None) -> None:
+    from veinlock.links import credentials
+
+    password = "-".join("".join(choice(PASSWORD_LETTERS) for _ in range(4)) for _ in range(4))
+    if password_file:
+        password = ask_secret("password", password_file, twice=False)
+    door.call(credentials.set_login, name, credentials.hash_password(password))
+    print(f"Login:    {name.lower()}")
+    if not password_file:
+        print(f"Password: {password}    (not shown again)")
+
+
+def _read_pem(file: Path) -> str:
+    from veinlock.operations.secrets import MAX_SECRET
+
+    with file.open(encoding="utf-8-sig", errors="replace") as opened:
+        text = opened.read(MAX_SECRET + 1)
+    if len(text) > MAX_SECRET:
+        raise VeinlockError(f"{file} is over {MAX_SECRET} characters; give a certificate or a key, as PEM")
+    return text
