@@ -16,7 +16,7 @@ BASES = np.array([(-40, 16), (-21.5, 8.5), (0, 0), (22.5, 2), (45, 8)])
 # The rest of the palm's edge: beside the thumb, its web, its ball, the wrist twice, the heel and the side.
 OUTLINE = np.array([(45, 26), (46, 46), (51, 83), (29, 99), (-29, 99), (-41, 74), (-43, 38)])
 LENGTHS = np.array([56, 72, 78, 70, 87])  # little, ring, middle, index, thumb
-THUMB_ROOT = np.array([33, 72])
+THUMB_ROOT = np.array([-18, -11])  # from the edge of its ball
 REST_ANGLES = np.radians([-24, -9, 3, 16, 48])  # from straight up; far enough apart that no two digits touch
 JOINTS = np.array([0.02, 0.35, 0.66])  # a finger's three creases, as shares of its length
 
@@ -45,18 +45,19 @@ class Posture:
 def random_anatomy(rng: Generator) -> Anatomy:
     stretch = rng.normal(1, 0.04) * rng.normal(1, 0.04, 2).clip(0.9, 1.1)
     bases = (BASES + rng.normal(0, (0.8, 1.6), BASES.shape)) * stretch
-    bases[:, 1] += bases[:, 0] * rng.normal(0, 0.04)
+    bases[:, 1] += bases[:, 0] * rng.normal(0, 0.04) + abs(bases[:, 0]) * rng.normal(0.02, 0.04)
     outline = (OUTLINE + rng.normal(0, (1.8, 3), OUTLINE.shape)) * stretch
+    outline[:, 1] *= rng.uniform(0.84, 1.04)
     outline[:, 0] += outline[:, 1] * rng.normal(0.02, 0.04)
-    roots = np.vstack([(bases[:-1] + bases[1:]) / 2, (THUMB_ROOT + rng.normal(0, 2, 2)) * stretch])
-    radii = np.append(np.diff(bases[:, 0]) * rng.uniform(0.41, 0.51), rng.uniform(10.5, 13.5))
+    roots = np.vstack([(bases[:-1] + bases[1:]) / 2, outline[2] + THUMB_ROOT + rng.normal(0, 1.5, 2)])
+    radii = np.append(np.diff(bases[:, 0]) * rng.uniform(0.37, 0.51), rng.uniform(10.5, 13.5))
     bases[[0, 4], 0] = roots[[0, 3], 0] + radii[[0, 3]] * (-1, 1)
     outline[[6, 0], 0] = bases[[0, 4], 0] + rng.normal((-3.5, 1), 1.2)
     return Anatomy(
         bases=bases,
         outline=outline,
         roots=roots,
-        lengths=LENGTHS * stretch[1] * rng.normal(0.99, 0.06) * rng.normal(1, 0.025, 5),
+        lengths=LENGTHS * stretch[1] * rng.normal(1, 0.075) * rng.normal(1, 0.025, 5),
         radii=radii,
         taper=rng.uniform(0.68, 0.9),
         knuckle=rng.uniform(-0.03, 0.1),
@@ -67,7 +68,7 @@ def random_anatomy(rng: Generator) -> Anatomy:
 
 def random_posture(rng: Generator, spread: float) -> Posture:
     """A posture with the fingers together at `spread` 0, comfortably apart at 0.6 and splayed at 1."""
-    gaps = np.radians(-2.5 + spread * np.array([24, 15, 19]) * rng.uniform(0.5, 1.4, 3))
+    gaps = np.radians(-2.5 + spread * np.array([25, 17, 23]) * rng.uniform(0.4, 1.5, 3))
     middle = np.radians(rng.normal(1, 4))
     index = middle + gaps[2]
     thumb = index + np.radians(rng.uniform(14, 36) + spread * rng.uniform(0, 38))

@@ -76,6 +76,12 @@ def _veins(rng: Generator, anatomy: Anatomy) -> Array:
         for digit in range(5)
         for heading in rng.normal(REST_ANGLES[digit], 0.6, rng.integers(3, 7))
     ]
+    digital += [  # short veins rise towards the skin where a finger bends
+        _walk(rng, _along(anatomy, digit, share - 0.05, across), rng.normal(REST_ANGLES[digit], 0.35), 7, 0.2)
+        for digit in range(4)
+        for share in JOINTS[1:]
+        for across in rng.uniform(-0.8, 0.8, rng.integers(1, 5))
+    ]
     branches = digital + _branches(rng, trunks, int(rng.integers(15, 40)), 22, 0.3)
     twigs = _branches(rng, branches, int(rng.integers(40, 120)), 11, 0.4)
     return (
@@ -108,4 +114,6 @@ def _creases(rng: Generator, anatomy: Anatomy) -> Array:
         _walk(rng, rng.uniform((-55, -70), (55, 100)), rng.uniform(0, 6.3), log_uniform(rng, 5, 35), 0.04)
         for _ in range(rng.integers(30, 160))
     ]
-    return _paint(rng, main + joints, rng.uniform(0.8, 1.6), 0.3) + 0.35 * _paint(rng, wrinkles, 0.7, 0.4)
+    lines = _paint(rng, main + joints, rng.uniform(0.8, 1.6), 0.3)
+    troughs = blur(lines, 2.2 / ATLAS_MM) * rng.uniform(0.5, 3)  # the flesh dips towards a crease
+    return rng.uniform(0.4, 1) * lines + troughs + 0.35 * _paint(rng, wrinkles, 0.7, 0.4)

@@ -20,12 +20,13 @@ class Pyramid:
     """A frame and its halvings, so that any part can be resampled at any size without aliasing."""
 
     def __init__(self, frame: Frame) -> None:
+        self.shape = (frame.shape[0], frame.shape[1])
         self._levels = [frame]
 
     def warp(self, to_frame: Array, size: tuple[int, int]) -> Frame:
         """An image of (width, height) `size` whose pixels map to the frame's by the affine `to_frame`."""
         shrink = np.sqrt(abs(np.linalg.det(to_frame[:2, :2])))
-        level = int(np.clip(np.log2(shrink) + 0.4, 0, np.log2(min(self._levels[0].shape)) - 2))
+        level = int(np.clip(np.log2(shrink) + 0.4, 0, np.log2(min(self.shape)) - 2))
         while len(self._levels) <= level:
             last = self._levels[-1]
             even = last[: last.shape[0] & ~1, : last.shape[1] & ~1]

@@ -1,0 +1,61 @@
+"""One hand against everyone enrolled."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from veinlock.arrays import Array
+from veinlock.recognition.evidence import Stack, compare
+from veinlock.recognition.model import Model
+from veinlock.recognition.scorer import DEFAULT_FALSE_ACCEPT_RATE, threshold
+from veinlock.recognition.shortlist import Shortlist
+from veinlock.recognition.template import Probe, Template
+from veinlock.verdict import Decision, Verdict
+
+SAME_SPOT_FACTOR = 2.0  # how many times the threshold a hand needs where it cannot be told from the window
+
+
+class Gallery:
+    """The enrolled hands. It never changes: templates do not update themselves."""
+
+    def __init__(
+        self,
+        model: Model,
+        hands: Mapping[str, Sequence[Template]],
+        false_accept_rate: float = DEFAULT_FALSE_ACCEPT_RATE,
+    ) -> None:
+        self.card = model.card
+        self._hands = dict(hands)
+        self._owners = [hand_id for hand_id, templates in hands.items() for _ in templates]
+        self._templates = [template for templates in hands.values() for template in templates]
+        self._shortlist = Shortlist(self._templates)
+        self._false_accept_rate = false_accept_rate
+        self.threshold()  # a dangerous rate is refused now, not at the first hand
+
+    def threshold(self, frames: int = 1) -> float:
+        """The score that a match needs, when an attempt may try this many frames."""
+        return threshold(self.card.tails, self._false_accept_rate, len(self._templates) * frames)
+
+    def scores(self, probe: Probe, templates: Sequence[Template], elsewhere_on_sensor: bool = False) -> Array:
+        scores = self.card.scorer.score(compare(probe, Stack.of(templates), elsewhere_on_sensor))
+        return np.where(np.isfinite(scores), scores, 0)
+
+    def identify(self, probe: Probe, frames: int = 1) -> Verdict:
+        """Whose hand this is, if anyone's."""
+        if not self._templates:
+            return Verdict(Decision.NO_MATCH)
+        chosen = self._shortlist.choose(probe)
+        scores = self.scores(probe, [self._templates[index] for index in chosen])
+        hand_id, best = self._owners[chosen[scores.argmax()]], float(scores.max())
+        needed = self.threshold(frames)
+        if best < needed:
+            return Verdict(Decision.NO_MATCH, score=best)
+        if self._is_skin(probe, self._hands[hand_id], needed):
+            return Verdict(Decision.MATCH, hand_id, best)
+        return Verdict(Decision.NO_MATCH, score=best)
+
+    def _is_skin(self, probe: Probe, templates: Sequence[Template], needed: float) -> bool:
+        """Whether a match is owed to the hand, rather than to marks on the window that both captures share."""
+        if self.scores(probe, templates, elsewhere_on_sensor=True).max() >= needed:
+            return True
+        return bool(self.scores(probe, templates).min() >= SAME_SPOT_FACTOR * needed)

@@ -1,0 +1,84 @@
+"""Feature maps: a descriptor for every cell of a crop, and their elastic comparison.
+
+An enrolled capture keeps a sparse grid of cells, its anchors. Each anchor is compared with a window of the
+probe's cells. The similarities are summed up a tree of ever larger blocks of anchors, and every block may
+slide one cell against its parent, so skin may stretch but not tear.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from veinlock.arrays import Array
+
+STRIDE = 4  # crop pixels along a cell's side
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How one kind of crop is matched. Pairs are (down, across), in cells."""
+
+    rows: slice
+    columns: slice
+    reach: tuple[int, int]  # how far a window extends from its anchor
+    merges: tuple[tuple[int, int], ...]  # how many blocks each level of the tree joins
+
+    def anchors(self, cells: Array) -> Array:
+        """(traits, h, w, depth) to (traits, rows, columns, depth)."""
+        return cells[:, self.rows, self.columns]
+
+    def windows(self, cells: Array) -> Array:
+        """(traits, h, w, depth) to (traits, rows, columns, down, across, depth); zero beyond the crop."""
+        down, across = self.reach
+        padded = np.pad(cells, ((0, 0), (down, down), (across, across), (0, 0)))
+        views = sliding_window_view(padded, (2 * down + 1, 2 * across + 1), (1, 2))
+        return np.ascontiguousarray(np.moveaxis(self.anchors(views), 3, -1))
+
+    def match(self, windows: Array, anchors: Array, allowed: Array | None = None) -> Array:
+        """The mean squared similarity along the best elastic path, for each of k enrolled captures.
+
+        `anchors` is (traits, rows, columns, depth, k). Where `allowed` is 0, an anchor may not match.
+        """
+        *blocks, down, across, depth = windows.shape
+        likeness = (windows.reshape(*blocks, -1, depth) @ anchors).reshape(*blocks, down, across, -1)
+        if allowed is not None:
+            likeness *= allowed
+        for level, (rows, columns) in enumerate(self.merges):
+            likeness = _slide(likeness)
+            if level == 0:
+                likeness = np.square(np.maximum(likeness, 0, out=likeness), out=likeness)
+            traits, height, width, *rest = likeness.shape
+            likeness = likeness.reshape(traits, height // rows, rows, width // columns, columns, *rest).sum(
+                (2, 4)
+            )
+        return likeness.max((3, 4)).sum((0, 1, 2)) / np.prod(blocks)
+
+
+PALM = Layout(slice(2, None, 4), slice(2, None, 4), (6, 6), ((2, 2), (2, 2), (2, 2)))
+FINGERS = Layout(slice(2, None, 4), slice(1, None, 3), (5, 2), ((2, 2), (3, 1)))
+LAYOUTS = (PALM, FINGERS)
+
+
+def _slide(likeness: Array) -> Array:
+    """The best of each 3x3 displacements."""
+    tall = np.maximum(np.maximum(likeness[:, :, :, :-2], likeness[:, :, :, 1:-1]), likeness[:, :, :, 2:])
+    return np.maximum(np.maximum(tall[:, :, :, :, :-2], tall[:, :, :, :, 1:-1]), tall[:, :, :, :, 2:])
+
+
+def per_cell(image: Array, traits: int) -> Array:
+    """Average crops that lie side by side over each cell: (traits, h, w, ...)."""
+    small = cv2.resize(image, None, fx=1 / STRIDE, fy=1 / STRIDE, interpolation=cv2.INTER_AREA)
+    return np.stack(np.hsplit(small, traits))
+
+
+def descriptors(raw: Array, usable: Array) -> Array:
+    """A network's (traits, depth, h, w) output as (traits, h, w, depth), each cell at most of unit length.
+
+    Length is reliability: the network keeps it short where it sees nothing personal, and it is zero where
+    the crop shows no skin.
+    """
+    cells = np.ascontiguousarray(raw.transpose(0, 2, 3, 1))
+    weights = per_cell(usable, len(raw)) ** 2 / np.sqrt(np.einsum("...d,...d", cells, cells) + 1)
+    return np.nan_to_num(cells * weights[..., None], copy=False, nan=0, posinf=0, neginf=0)

@@ -1,0 +1,55 @@
+"""From evidence to one score, and from a false-accept rate to the score that a match needs."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from veinlock.arrays import Array
+from veinlock.errors import VeinlockError
+from veinlock.recognition.evidence import Evidence
+
+DEFAULT_FALSE_ACCEPT_RATE = 1e-5  # per attempt, against everyone enrolled
+LOOSEST_FALSE_ACCEPT_RATE = 1e-4
+TAIL_START = 1e-3  # the share of strangers' scores that a tail is fitted to
+MASS_FLOOR = 0.15  # added to the variance, so that a sliver of skin cannot give a high score
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A logistic rule's weighted sum, scaled to about one standard deviation of strangers' scores.
+
+    Strangers' likeness has a mean and a variance that both grow with the skin in view. Allowing for that
+    gives a score that means the same with five traits as with a palm alone. Tuples are by source.
+    """
+
+    typical_mass: tuple[float, ...]
+    chance: tuple[float, ...]  # strangers' mean likeness, at typical mass
+    spread: tuple[float, ...]  # and its standard deviation
+    weights: tuple[float, ...]
+
+    def excess(self, evidence: Evidence) -> Array:
+        """Each source's likeness above chance, in standard deviations."""
+        return (evidence.likeness - evidence.mass / self.typical_mass * self.chance) / self.spread
+
+    def score(self, evidence: Evidence) -> Array:
+        weights = np.array(self.weights) / np.linalg.norm(self.weights)
+        variance = (evidence.mass / self.typical_mass) @ weights**2
+        return self.excess(evidence) @ weights / np.sqrt((variance + MASS_FLOOR) / (1 + MASS_FLOOR))
+
+
+@dataclass(frozen=True)
+class Tail:
+    """An exponential fit to the highest scores between strangers on one set of hands."""
+
+    source: str
+    start: float  # the score that a share TAIL_START of them pass, plus a margin
+    decay: float  # further score for each factor of e in rarity
+
+
+def threshold(tails: tuple[Tail, ...], false_accept_rate: float, comparisons: int) -> float:
+    """The score that holds `comparisons` tries together to the given rate, on the worst of the sets."""
+    if not 0 < false_accept_rate <= LOOSEST_FALSE_ACCEPT_RATE:
+        raise VeinlockError(f"the false-accept rate must be above 0 and at most {LOOSEST_FALSE_ACCEPT_RATE}")
+    rarity = math.log(TAIL_START * max(1, comparisons) / false_accept_rate)
+    return max((tail.start + tail.decay * rarity for tail in tails), default=math.inf)

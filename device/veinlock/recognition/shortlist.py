@@ -1,0 +1,49 @@
+"""A quick, nearly rigid look at every enrolled palm, to choose the few that earn an elastic match."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from veinlock.arrays import Array
+from veinlock.recognition.template import Probe, Template
+
+LENGTH = 12  # templates
+REACH = 3  # cells that each quarter of the palm may shift
+
+
+class Shortlist:
+    def __init__(self, templates: Sequence[Template]) -> None:
+        self._count = len(templates)
+        if self._count <= LENGTH:
+            return
+        if templates[0].grids:
+            anchors = np.concatenate([template.grids[0].descriptors for template in templates])
+            self._rows = _quarters(anchors).astype(np.float32)
+        else:
+            self._rows = np.stack([template.vector for template in templates])
+
+    def choose(self, probe: Probe) -> Array:
+        """The indexes of the templates most like the probe."""
+        if self._count <= LENGTH:
+            return np.arange(self._count)
+        if probe.grids:
+            windows = probe.windows[0][0]
+            margin = windows.shape[2] // 2 - REACH
+            near = windows[:, :, margin:-margin, margin:-margin]
+            shifted = _quarters(
+                np.moveaxis(near, (2, 3), (0, 1)).reshape(-1, *near.shape[:2], near.shape[-1])
+            )
+            likeness = (shifted @ self._rows.transpose(0, 2, 1)).max(1).sum(0)
+        else:
+            likeness = self._rows @ probe.vector
+        return np.argpartition(-likeness, LENGTH)[:LENGTH]
+
+
+def _quarters(grids: Array) -> Array:
+    """(n, rows, columns, depth) to (4, n, all of a quarter's numbers)."""
+    count, rows, columns, depth = grids.shape
+    return (
+        grids.reshape(count, 2, rows // 2, 2, columns // 2, depth)
+        .transpose(1, 3, 0, 2, 4, 5)
+        .reshape(4, count, -1)
+    )

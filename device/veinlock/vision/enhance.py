@@ -1,0 +1,86 @@
+"""The palm and finger crops as a model takes them: lighting divided out, then CLAHE."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from veinlock.arrays import Array, blur, sample
+from veinlock.vision.hand import Hand
+
+TRAITS_IN_CROP = (1, 4)  # the palm's, then the fingers'
+SATURATED = 252  # grey level from which a pixel holds no detail
+DARKEST_SKIN = 0.3  # share of a crop's median below which a pixel is background or a ring
+SHADING_SIGMA = 6  # crop pixels; anything broader is lighting, not anatomy
+PROFILE_LENGTH = 41  # crop pixels over which a finger's cross-section shading is averaged
+STRIPE_MM = 0.3  # the finest stripe that is told from its neighbour
+STRIPE_PRIOR = 3  # pixels; a line that only clips the crop's corner says little
+SKIN_STRIPE_SHARE = 0.12  # of a clean crop's energy that may run along the sensor's lines by chance
+MIN_CONTRAST = 0.004  # log units; a flatter crop is not stretched further
+GREY_PER_CONTRAST = 20
+CLAHE_CLIP = 2.0
+CLAHE_TILES = (4, 4)
+
+
+@dataclass(frozen=True)
+class Crop:
+    """The palm, or the four fingers side by side."""
+
+    image: Array  # about -1 to 1, and 0 where not usable
+    usable: Array  # 1 where the pixel shows skin, 0 where it is beyond the frame, saturated or background
+
+
+def crop_hand(hand: Hand, points: tuple[Array, Array]) -> tuple[Crop, Crop]:
+    """The enhanced palm and fingers, read at `crops.crop_points`."""
+    region = cv2.bitwise_and(hand.region, hand.in_frame)
+    to_sensor = (hand.to_frame[:2, :2] / hand.pixels_per_mm).astype(np.float32)
+    palm, fingers = (
+        enhance(sample(region, field, cv2.BORDER_CONSTANT), traits, cv2.transform(field, to_sensor))
+        for field, traits in zip(points, TRAITS_IN_CROP, strict=True)
+    )
+    return palm, fingers
+
+
+def enhance(grey: Array, traits: int, on_sensor: Array | None = None) -> Crop:
+    """Enhance 8-bit crops that lie side by side: one palm, or four fingers.
+
+    `on_sensor` gives each pixel's place along the sensor's own x and y, in millimetres of hand.
+    """
+    floor = DARKEST_SKIN * np.median(grey[::4, ::4])
+    skin = ((grey > floor) & (grey < SATURATED)).astype(np.uint8)
+    usable = cv2.erode(skin, np.ones((3, 3), np.uint8)).astype(np.float32)
+    detail = np.log(grey.astype(np.float32) + 2)
+    if traits > 1:  # every finger is a cylinder, which says nothing about whose it is
+        along = (1, PROFILE_LENGTH)
+        detail -= cv2.blur(detail * usable, along) / (cv2.blur(usable, along) + 1e-5)
+    stacked, weight = (cv2.merge(np.hsplit(image, traits)) for image in (detail * usable, usable))
+    shading = blur(stacked, SHADING_SIGMA) / (blur(weight, SHADING_SIGMA) + 1e-5)
+    detail = (detail - np.hstack(cv2.split(shading))) * usable
+    if on_sensor is not None:
+        for lines in cv2.split(on_sensor):
+            detail = _without_stripes(detail, usable, lines)
+    spread = np.abs(detail[::3, ::3][usable[::3, ::3] > 0])
+    contrast = max(MIN_CONTRAST, 1.5 * float(np.median(spread))) if spread.size else 1
+    levels = (128.5 + detail * (GREY_PER_CONTRAST / contrast)).clip(0, 255).astype(np.uint8)
+    equalised = cv2.createCLAHE(CLAHE_CLIP, CLAHE_TILES).apply(levels)
+    return Crop((equalised.astype(np.float32) - 128) / 96 * usable, usable)
+
+
+def _without_stripes(detail: Array, usable: Array, lines: Array) -> Array:
+    """Subtract what is constant along the sensor's lines, if there is more of that than skin would give.
+
+    Flickering light and noisy read-out both stripe a frame, and two striped frames look alike.
+    """
+    index = ((lines - lines.min()) / STRIPE_MM).astype(np.intp).ravel()
+    sums = np.bincount(index, detail.ravel())
+    stripes = sums / (np.bincount(index, usable.ravel()) + STRIPE_PRIOR)
+    share = stripes @ sums / (np.vdot(detail, detail) + 1e-9)
+    if share <= SKIN_STRIPE_SHARE:
+        return detail
+    stripes *= min(1, share / SKIN_STRIPE_SHARE - 1)
+    return detail - stripes.astype(np.float32)[index].reshape(detail.shape) * usable
+
+
+def as_batch(image: Array, traits: int) -> Array:
+    """Crops that lie side by side, as a network's (traits, 1, height, width)."""
+    return np.stack(np.hsplit(image, traits))[:, None]

@@ -1,0 +1,62 @@
+"""Whether a hand is pictured well enough to judge. Everything is measured on the hand, never on the frame."""
+
+import cv2
+import numpy as np
+
+from veinlock.arrays import Array, blur
+from veinlock.verdict import Refusal
+from veinlock.vision.enhance import SATURATED
+from veinlock.vision.hand import PALM, Hand
+
+WEBS = np.s_[150:216, 96:256]  # region pixels where the fingers part: the sharpest edges of any hand
+MIN_PIXELS_PER_MM = 0.8  # a fine vein is then one pixel wide
+MIN_PALM_IN_FRAME = 0.8
+PALM_WIDTH_MM = 90
+MIN_BRIGHTNESS = 14  # grey levels; a vein is then far less than one level deep
+MAX_SATURATED = 0.3  # share of the palm
+MIN_SHARPNESS = 0.3
+MAX_GRAIN = 0.06  # of the brightness
+MIN_CONTRAST = 0.0
+MAX_CONTRAST = 1.0
+
+
+def check_quality(hand: Hand) -> Refusal | None:
+    if hand.pixels_per_mm < MIN_PIXELS_PER_MM:
+        return Refusal.TOO_FAR
+    if hand.in_frame[PALM].mean() < 255 * MIN_PALM_IN_FRAME:
+        fills_frame = PALM_WIDTH_MM * hand.pixels_per_mm > min(hand.frame_shape)
+        return Refusal.TOO_CLOSE if fills_frame else Refusal.OFF_CENTRE
+    if hand.brightness < MIN_BRIGHTNESS:
+        return Refusal.TOO_DARK
+    if (hand.region[PALM] >= SATURATED).mean() > MAX_SATURATED:
+        return Refusal.TOO_BRIGHT
+    grain, contrast = texture(hand)
+    if grain > MAX_GRAIN or contrast > MAX_CONTRAST:
+        return Refusal.NOISY
+    if sharpness(hand) < MIN_SHARPNESS:
+        return Refusal.BLURRED
+    return Refusal.NO_VEINS if contrast < MIN_CONTRAST else None
+
+
+def sharpness(hand: Hand) -> float:
+    """How much a millimetre of blur softens the fingers' edges: near 1 in focus, near 0 if already blurred."""
+    smooth = blur(hand.region[WEBS].astype(np.float32), 0.8)
+    fine, coarse = (_strongest(np.abs(cv2.Sobel(image, -1, 1, 0))) for image in (smooth, blur(smooth, 2)))
+    return float(fine / (coarse + 1e-3) - 1)
+
+
+def texture(hand: Hand) -> tuple[float, float]:
+    """The palm's grain, and its contrast at the width of veins, both as shares of its brightness."""
+    rows, columns = PALM
+    palm = np.log(hand.region[rows.start : rows.stop, columns.start : columns.stop].astype(np.float32) + 1)
+    smooth = blur(palm, 1.5)
+    broad = blur(smooth, 3)
+    grain, veins = (
+        palm - smooth,
+        smooth - 2 * broad + blur(broad, 3),
+    )  # the second blur cancels curved shading
+    return float(np.median(np.abs(grain[::3, ::3]))), float(np.median(np.abs(veins[6:-6:3, 6:-6:3])))
+
+
+def _strongest(gradients: Array) -> float:
+    return float(np.sort(gradients, 1)[:, -4:].mean())

@@ -1,0 +1,65 @@
+"""PyTorch to ONNX, and ONNX to static int8."""
+
+import io
+import logging
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import onnx
+import torch
+from torch import nn
+
+import veinlock.inference  # noqa: F401  (turns the runtime's telemetry off before the next import loads it)
+from veinlock.arrays import Array
+
+Feed = dict[str, Array]  # a network's inputs, by name
+
+
+def to_onnx(network: nn.Module, example: Feed, outputs: Sequence[str]) -> onnx.ModelProto:
+    """Trace the network at the example's shapes."""
+    file = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but needs no further package
+        torch.onnx.export(
+            network.eval(),
+            tuple(torch.from_numpy(array) for array in example.values()),
+            file,  # type: ignore[arg-type]
+            input_names=list(example),
+            output_names=list(outputs),
+            opset_version=17,
+            dynamo=False,
+        )
+    return onnx.load_from_string(file.getvalue())
+
+
+def to_int8(model: onnx.ModelProto, feeds: Iterable[Feed]) -> onnx.ModelProto:
+    """Quantise weights and activations, with ranges measured on `feeds`.
+
+    Weights keep 7 bits, so that x86 processors without VNNI do not saturate and every machine agrees.
+    """
+    from onnxruntime import quantization
+
+    class Feeds(quantization.CalibrationDataReader):
+        remaining = iter(feeds)
+
+        def get_next(self) -> Feed | None:
+            return next(self.remaining, None)
+
+    logging.getLogger().setLevel(logging.ERROR)  # the quantiser gives its advice through the root logger
+    with TemporaryDirectory() as folder:
+        source, target = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
+        onnx.save(model, source)
+        quantization.quantize_static(
+            source,
+            target,
+            Feeds(),
+            quant_format=quantization.QuantFormat.QDQ,
+            per_channel=True,
+            reduce_range=True,
+            activation_type=quantization.QuantType.QInt8,
+            weight_type=quantization.QuantType.QInt8,
+            extra_options={"CalibMovingAverage": True},
+        )
+        return onnx.load(target)

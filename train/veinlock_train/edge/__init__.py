@@ -1,0 +1,1 @@
+"""The slim CAE and FFE that ship: their samples, losses and stages."""

@@ -1,0 +1,97 @@
+"""The shipped network: a slim CAE feeding a slim fused feature extractor with a branch for each trait."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from veinlock.recognition.maps import STRIDE
+from veinlock.vision.crops import CropSizes
+from veinlock_train.networks.blocks import conv
+from veinlock_train.networks.cae import CAE
+
+DESCRIPTOR = 48  # numbers that describe one cell of a map
+NEIGHBOURHOOD = 5  # cells
+VECTOR = 128
+PATCH = 4  # cells along each side of the patches that the fused vector reads
+PATCH_DEPTH = 12
+
+
+def _peaks(maps: Tensor) -> Tensor:
+    """Take away what a cell has in common with its neighbours.
+
+    What all hands share, and stripes or blur from the camera, change slowly across a map; a vein does not.
+    """
+    return maps - functional.avg_pool2d(maps, NEIGHBOURHOOD, 1, NEIGHBOURHOOD // 2, count_include_pad=False)
+
+
+class Trunk(nn.Module):
+    """A crop with its half-size TCM and IRT, to maps at a stride of 4."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.stem = conv(1, width - 2, 4, 2)
+        self.body = nn.Sequential(conv(width, width), conv(width, 3 * width, 4, 2))
+        self.context = nn.Sequential(conv(3 * width, 3 * width), conv(3 * width, 3 * width, dilation=2))
+
+    def forward(self, crop: Tensor, drawn: Tensor) -> Tensor:
+        near = self.body(torch.cat([self.stem(crop), drawn], 1))
+        return near + self.context(near)
+
+
+class Fusion(nn.Module):
+    """All five traits to one vector, from coarse patches of the trunks' maps."""
+
+    def __init__(self, depth: int, sizes: CropSizes) -> None:
+        super().__init__()
+        self.palm = nn.Sequential(
+            nn.AvgPool2d(PATCH), nn.BatchNorm2d(depth), nn.Conv2d(depth, PATCH_DEPTH, 1)
+        )
+        across = nn.AvgPool2d((PATCH, sizes.finger_width // STRIDE))
+        self.fingers = nn.Sequential(across, nn.BatchNorm2d(depth), nn.Conv2d(depth, PATCH_DEPTH, 1))
+        patches = (sizes.palm // STRIDE // PATCH) ** 2 + 4 * (sizes.finger_length // STRIDE // PATCH)
+        self.joined = nn.Linear(patches * PATCH_DEPTH, VECTOR)
+
+    def forward(self, palm: Tensor, fingers: Tensor) -> Tensor:
+        return self.joined(
+            torch.cat([self.palm(palm).flatten(1), self.fingers(fingers).reshape(len(palm), -1)], 1)
+        )
+
+
+class Edge(nn.Module):
+    """Palms (n, 1, h, w) and fingers (4n, 1, h, w) to the fused vector, palm maps and finger maps.
+
+    The fingers share a trunk, which gives it four times the examples; each trait ends in a branch of its own.
+    """
+
+    sizes = CropSizes()
+    outputs = ("vector", "palm_map", "finger_maps")
+
+    def __init__(self, width: int = 16) -> None:
+        super().__init__()
+        self.cae = CAE(width // 2, depth=1, convs=1)
+        self.palm_trunk, self.finger_trunk = Trunk(width), Trunk(width)
+        self.branches = nn.ModuleList(
+            nn.Sequential(conv(3 * width, 4 * width, 1), nn.Conv2d(4 * width, DESCRIPTOR, 1))
+            for _ in range(5)
+        )
+        self.fusion = Fusion(3 * width, self.sizes)
+
+    @property
+    def ffe(self) -> nn.Module:
+        """The part that makes maps."""
+        return nn.ModuleList([self.palm_trunk, self.finger_trunk, self.branches])
+
+    def trunks(self, palm: Tensor, fingers: Tensor) -> tuple[Tensor, Tensor]:
+        return (
+            self.palm_trunk(palm, self.cae(functional.avg_pool2d(palm, 2))),
+            self.finger_trunk(fingers, self.cae(functional.avg_pool2d(fingers, 2))),
+        )
+
+    def maps(self, palm: Tensor, fingers: Tensor) -> tuple[Tensor, Tensor]:
+        """The branches, on what `trunks` gives."""
+        each = [self.branches[1 + finger](fingers[finger::4]) for finger in range(4)]
+        return _peaks(self.branches[0](palm)), _peaks(torch.stack(each, 1).flatten(0, 1))
+
+    def forward(self, palm: Tensor, fingers: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        features = self.trunks(palm, fingers)
+        return self.fusion(*features), *self.maps(*features)

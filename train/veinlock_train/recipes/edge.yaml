@@ -1,0 +1,12 @@
+# The model that ships in veinlock/recognition. Rendered hands only.
+network: edge
+width: 16
+batch: 4
+rendered_people: 500
+steps:
+  tcm: 200
+  irt: 200
+  joined: 150
+  maps: 7000
+  end_to_end: 500
+  vector: 0
