@@ -18,6 +18,7 @@ from osdp import (
     StatusReportType,
     commands,
     events,
+    set_log_handler,
 )
 
 from veinlock.door.events import Kind
@@ -53,6 +54,7 @@ _C_LIBRARY = ctypes.CDLL(None)
 
 def serve(link: Link) -> None:
     config = link.controls.config.osdp
+    set_log_handler(lambda *_: None)  # noise on the line would fill the journal, and crowd out the alarms
     while not link.interrupted.is_set():
         try:
             key = link.secret(credentials.OSDP_KEY)
