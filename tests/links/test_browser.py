@@ -1,3 +1,4 @@
+import time
 from contextlib import closing
 
 import pytest
@@ -75,3 +76,18 @@ def test_the_live_view_follows_the_reader_and_goes_blank_when_the_door_does(phon
     assert phone.fits()
     web_door.stop()
     wait_until(lambda: phone.run("![...document.images].some(image => image.src)"))
+
+
+def test_a_phone_ends_a_lockout_and_lends_the_door_its_time(phone, web_door):
+    vouched = []
+    web_door.controls.trust_time = vouched.append
+    web_door.controls.now = lambda: (time.time(), bool(vouched))
+    for _ in range(5):
+        web_door.present(2)
+    phone.open("/")
+    phone.tap("Use this device")
+    phone.wait_for("Time set")
+    assert vouched == [pytest.approx(time.time(), abs=600)]
+    phone.tap("End the wait")
+    wait_until(lambda: not web_door.controls.status.locked_out)
+    assert web_door.opens_for(1)
