@@ -48,7 +48,7 @@ class Database:
         """Prepare an empty file that nobody uses until it has been synced and renamed."""
         self._run("PRAGMA journal_mode = MEMORY")
         self._run("PRAGMA synchronous = OFF")
-        self._run("PRAGMA auto_vacuum = FULL")  # the file shrinks when somebody is removed
+        self._run("PRAGMA auto_vacuum = NONE")  # it would cut off freed pages unzeroed, after the commit
         self._run(f"PRAGMA application_id = {APPLICATION_ID}")
         self._run(f"PRAGMA user_version = {FORMAT_VERSION}")
         for table in ("clear", *TABLES):

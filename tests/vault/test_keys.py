@@ -1,0 +1,159 @@
+"""The board's tools are replaced by scripts that take the same arguments, keyed by a file named `chip`."""
+
+import os
+import shutil
+import sys
+
+import pytest
+from tests.operations.doubles import admitted_by, captures, direct, make_vault
+
+from veinlock.cli import main
+from veinlock.operations import enrolment, health
+from veinlock.vault.errors import KeyUnavailableError
+
+FIRMWARE = """
+import hmac
+if given == ["genkey", "--key-id", "1", "--alg", "ec"] and not chip.exists():
+    chip.write_bytes(os.urandom(32))
+elif given == ["hmac", "--key-id", "1", "--in", "/dev/stdin"] and chip.exists():
+    sys.stdout.buffer.write(hmac.digest(chip.read_bytes(), open(given[-1], "rb").read(), "sha256"))
+elif given != ["get-key-status", "1"]:
+    sys.exit("Last crypto error: 6")
+"""
+TPM = """
+pad = chip.read_bytes()
+if given == ["encrypt", "--with-key=tpm2", "--tpm2-pcrs=", "--name=veinlock", "-", "-"]:
+    sys.stdout.buffer.write(pad[:4] + bytes(a ^ b for a, b in zip(sys.stdin.buffer.read(), pad[4:])))
+elif given == ["decrypt", "--name=veinlock", "-", "-"] and sys.stdin.buffer.read(4) == pad[:4]:
+    sys.stdout.buffer.write(bytes(a ^ b for a, b in zip(sys.stdin.buffer.read(), pad[4:])))
+else:
+    sys.exit("Failed to unseal")
+"""
+PREAMBLE = "import os, pathlib, sys\nchip, given = pathlib.Path(__file__).with_name('chip'), sys.argv[1:]"
+
+
+@pytest.fixture
+def board(tmp_path, monkeypatch):
+    """A folder that is the whole search path, so no real tool is ever run."""
+    (tmp_path / "board").mkdir()
+    monkeypatch.setenv("PATH", str(tmp_path / "board"))
+    return tmp_path / "board"
+
+
+@pytest.fixture
+def state(tmp_path):
+    return tmp_path / "state"
+
+
+def fit(board, tool, script):
+    (board / tool).write_text(f"#!{sys.executable} -IS\n{PREAMBLE}\n{script}")
+    (board / tool).chmod(0o700)
+
+
+def veinlock(state, *arguments):
+    return main([*map(str, arguments), "--state", str(state)])
+
+
+def test_the_firmware_key_is_burnt_only_with_consent(board, state, capsys):
+    fit(board, "rpi-fw-crypto", FIRMWARE)
+    assert veinlock(state, "init") == 2
+    assert "never be undone" in capsys.readouterr().err
+    assert not (board / "chip").exists()
+    assert veinlock(state, "init", "--yes") == 0
+    assert [path.name for path in state.iterdir()] == ["vault.db"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "script"), [("rpi-fw-crypto", FIRMWARE), ("systemd-creds", TPM)], ids=["fw", "tpm"]
+)
+def test_a_copied_card_does_not_open_on_another_board(board, state, tool, script):
+    fit(board, tool, script)
+    (board / "chip").write_bytes(os.urandom(36))
+    assert veinlock(state, "init") == 0
+    with direct(state) as session:
+        session.call(enrolment.enrol, "Ada", captures(0))
+    assert veinlock(state, "key", "rotate") == 0
+    assert admitted_by(state) == {0: "Ada"}
+    (board / "chip").write_bytes(os.urandom(36))
+    with pytest.raises(KeyUnavailableError):
+        admitted_by(state)
+
+
+def test_the_service_opens_a_tpm_vault_with_the_credential_that_systemd_hands_it(board, state, monkeypatch):
+    fit(board, "systemd-creds", TPM)
+    (board / "chip").write_bytes(bytes(36))
+    assert veinlock(state, "init", "--key", "tpm") == 0
+    (board / "systemd-creds").unlink()
+    (board / "veinlock").write_bytes((state / "key.cred").read_bytes()[4:])
+    monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(board))
+    assert admitted_by(state) == {}
+
+
+def test_a_card_moved_to_another_tpm_can_be_given_a_new_vault(board, state):
+    fit(board, "systemd-creds", TPM)
+    for _ in range(2):
+        (board / "chip").write_bytes(os.urandom(36))
+        assert veinlock(state, "init") == 0
+        (state / "vault.db").unlink()
+    assert len(list(state.glob("key.cred*"))) == 2
+
+
+def test_a_plain_key_file_is_never_chosen_unasked(board, state, capsys):
+    assert veinlock(state, "init", "--yes") == 2
+    assert "--key-file" in capsys.readouterr().err
+    assert not state.exists()
+
+
+def test_rotation_locks_out_the_old_key_and_overwrites_no_file(state):
+    old = (make_vault(state, "Ada") / "vault.key").read_bytes()
+    assert veinlock(state, "key", "rotate") == 0
+    assert admitted_by(state) == {0: "Ada"}
+    assert (state / "vault.key").read_bytes() == old
+    (state / "vault.key.2").write_bytes(old)
+    with pytest.raises(KeyUnavailableError, match="does not open"):
+        admitted_by(state)
+
+
+def test_a_vault_moves_from_a_key_file_to_the_board(board, state):
+    fit(board, "rpi-fw-crypto", FIRMWARE)
+    assert veinlock(make_vault(state, "Ada"), "key", "rotate", "--key", "firmware", "--yes") == 0
+    (state / "vault.key").unlink()
+    with direct(state) as session:
+        assert session.call(health.status).key_kind == "firmware"
+    assert admitted_by(state) == {0: "Ada"}
+
+
+def test_a_moved_key_file_is_taken_up_only_if_it_is_the_right_one(state, tmp_path):
+    shutil.move(make_vault(state, "Ada") / "vault.key", tmp_path / "moved")
+    with pytest.raises(KeyUnavailableError, match="key moved"):
+        admitted_by(state)
+    assert veinlock(state, "key", "moved", make_vault(tmp_path / "other") / "vault.key") == 2
+    assert veinlock(state, "key", "moved", tmp_path / "moved") == 0
+    assert admitted_by(state) == {0: "Ada"}
+
+
+def test_a_key_file_survives_an_editor_changing_its_line_end(state):
+    key = make_vault(state, "Ada") / "vault.key"
+    key.write_bytes(key.read_bytes().strip() + b"\r\n")
+    assert admitted_by(state) == {0: "Ada"}
+
+
+def test_files_are_private_whatever_the_umask(state, tmp_path):
+    previous = os.umask(0)
+    try:
+        assert veinlock(state / "deep", "init", "--key-file", tmp_path / "keys" / "key") == 0
+        with direct(state / "deep") as session:
+            session.call(enrolment.enrol, "Ada", captures(0))
+        assert veinlock(state / "deep", "key", "rotate") == 0
+    finally:
+        os.umask(previous)
+    modes = {(path.is_dir(), path.stat().st_mode & 0o777) for path in tmp_path.rglob("*")}
+    assert modes == {(True, 0o700), (False, 0o600)}
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_root_leaves_its_files_to_the_owner_of_the_state_folder(state):
+    state.mkdir()
+    os.chown(state, 1234, 1234)
+    assert veinlock(make_vault(state, "Ada"), "key", "rotate") == 0
+    assert {path.stat().st_uid for path in state.iterdir()} == {1234}
