@@ -86,10 +86,10 @@ def test_each_change_is_backed_up_and_only_this_doors_oldest_backups_are_deleted
     (folder / "veinlock-other-000001.backup").touch()
     with direct(state) as session:
         session.call(automatic_backup.switch_on, folder, BACKUP_KEY, keep=2)
-    for name in ("Cy", "Dee", "Dee"):
+    for hand, name in [(4, "Cy"), (6, "Dee")]:
         with direct(state) as session:
-            if name not in [person.name for person in session.call(people.everyone)]:
-                session.call(enrolment.enrol, name, captures(len(name) * 10))
+            session.call(enrolment.enrol, name, captures(hand))
+    admitted_by(state)  # changes nothing, so makes no backup
     other, *ours = sorted(folder.iterdir(), key=lambda path: (path.stat().st_size, path))
     assert other.name == "veinlock-other-000001.backup"
     assert [len(backup.preview(io.BytesIO(path.read_bytes()), BACKUP_KEY).people) for path in ours] == [3, 4]

@@ -134,9 +134,9 @@ def test_unwritable_storage_alarms_refuses_changes_blocks_the_removed_and_recove
     assert admitted(host.snapshot) == {0: "Ada"}
 
 
-def test_with_no_daemon_a_failed_removal_says_that_nothing_was_removed(state):
+def test_with_no_daemon_a_failed_removal_says_that_it_was_not_saved(state):
     break_storage(state)
-    with direct(state) as session, pytest.raises(VeinlockError, match="nothing was removed"):
+    with direct(state) as session, pytest.raises(VeinlockError, match="not saved"):
         session.call(people.remove, "Ben")
     assert admitted_by(state) == {0: "Ada", 2: "Ben"}
 

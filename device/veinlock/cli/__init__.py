@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     tolerate_any_text()
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
-        status = build_app()(arguments, prog_name="veinlock", standalone_mode=False)
+        status = build_app(arguments[0])(arguments, prog_name="veinlock", standalone_mode=False)
     except VeinlockError as error:
         tell(str(error))
         return EXIT_NEGATIVE if isinstance(error, Refused) else EXIT_ERROR

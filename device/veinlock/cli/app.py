@@ -26,10 +26,13 @@ COMMANDS = {  # name: "module:attribute" under veinlock.cli; a Typer is a group 
 }
 
 
-def build_app() -> typer.Typer:
+def build_app(wanted: str) -> typer.Typer:
+    """If `wanted` names a command, the others are not even imported."""
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_veinlock)
     for name, place in COMMANDS.items():
+        if wanted in COMMANDS and name != wanted:
+            continue
         module, attribute = place.split(":")
         command = getattr(import_module(f"veinlock.cli.{module}"), attribute)
         if isinstance(command, typer.Typer):

@@ -23,7 +23,7 @@ def install(
     from veinlock.operations import models
 
     with file.open("rb") as opened, session(state) as door:
-        _report(door.call(models.install, opened))
+        _report(door.call(models.install, opened, str(file)))
 
 
 @app.command()

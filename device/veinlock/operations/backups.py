@@ -6,10 +6,9 @@ from typing import BinaryIO
 
 from veinlock.operations.registry import operation
 from veinlock.operations.site import Site
-from veinlock.vault import backup, keys, log
+from veinlock.vault import backup, keys
 from veinlock.vault.backup import BackupKey, Summary
 from veinlock.vault.errors import StorageError
-from veinlock.vault.vault import building
 
 CARRIED = ("people", "secrets", "log")  # the other documents belong to one board: counters, model, backups
 
@@ -41,11 +40,7 @@ def restore(site: Site, file: BinaryIO, key: BackupKey) -> None:
         documents |= {"people": summary.documents.get("people", []), "log": vault.store.document("log")}
         blobs = chain((blob for blob in blobs if blob[0] != "log"), vault.log_blobs())
     event = site.event("restored", detail=describe(summary))
-    with building(site.state, keys.salted_anew(site.state, vault.store.source)) as store:
-        store.fill(documents, blobs)
-        log.append(store, [event])
-    site.reopen()
-    site.journal.publish(event)
+    site.rewrite(keys.salted_anew(site.state, vault.store.source), documents, blobs, event)
 
 
 def describe(summary: Summary) -> str:

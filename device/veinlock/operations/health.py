@@ -11,7 +11,7 @@ from veinlock.operations.site import Site
 from veinlock.vault import keys, log
 from veinlock.vault.errors import DamagedError
 from veinlock.vault.store import to_json
-from veinlock.vault.vault import building, damaged_hand, hand_ids
+from veinlock.vault.vault import damaged_hand, hand_ids
 
 _REPAIR = "use `veinlock vault repair`"
 
@@ -71,10 +71,8 @@ def repair(site: Site) -> None:
         ("log", str(block), to_json([log.to_row(site.event("log_gap", detail=log.describe_loss(block)))]))
         for block in _lost_blocks(site)
     ]
-    with building(site.state, keys.salted_anew(site.state, store.source)) as copy:
-        copy.fill(store.documents(), chain(vault.hand_blobs(), vault.log_blobs(), gaps))
-        log.append(copy, [site.event("repaired")])
-    site.reopen()
+    blobs = chain(vault.hand_blobs(), vault.log_blobs(), gaps)
+    site.rewrite(keys.salted_anew(site.state, store.source), store.documents(), blobs, site.event("repaired"))
     site.matcher.reload()
 
 

@@ -4,9 +4,7 @@ from itertools import chain
 
 from veinlock.operations.registry import operation
 from veinlock.operations.site import Site
-from veinlock.vault import log
 from veinlock.vault.keys import KeySource
-from veinlock.vault.vault import building
 
 
 @operation()
@@ -18,8 +16,4 @@ def source(site: Site) -> KeySource:
 def rotate(site: Site, new_source: KeySource) -> None:
     """Encrypt everything again under a key from `vault.keys.make_key`, in a new file."""
     vault, event = site.vault, site.event("key_rotated", detail=f"key: {new_source.kind}")
-    with building(site.state, new_source) as store:
-        store.fill(vault.store.documents(), chain(vault.hand_blobs(), vault.log_blobs()))
-        log.append(store, [event])
-    site.reopen()
-    site.journal.publish(event)
+    site.rewrite(new_source, vault.store.documents(), chain(vault.hand_blobs(), vault.log_blobs()), event)

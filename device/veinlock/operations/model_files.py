@@ -19,7 +19,7 @@ def checked_path(state: Path, digest: str) -> Path | None:
     """The file to load, or None for the model inside the package."""
     if digest == SHIPPED:
         return None
-    path = _path(state, digest)
+    path = path_of(state, digest)
     if not path.is_file() or hashlib.sha256(path.read_bytes()).hexdigest() != digest:
         raise DamagedError(
             f"the model {path} is missing or altered; install it again or use `veinlock model reset`"
@@ -29,16 +29,16 @@ def checked_path(state: Path, digest: str) -> Path | None:
 
 def add(state: Path, content: bytes) -> str:
     digest = hashlib.sha256(content).hexdigest()
-    with replacing(_path(state, digest), owner_of=state) as file:
+    with replacing(path_of(state, digest), owner_of=state) as file:
         file.write(content)
     return digest
 
 
 def discard_unused(state: Path, vault: Vault) -> None:
-    used = {_path(state, digest) for digest in installed(vault).values()}
+    used = {path_of(state, digest) for digest in installed(vault).values()}
     for path in set(state.glob(f"model-{'[0-9a-f]' * 16}.onnx")) - used:
         discard(path)
 
 
-def _path(state: Path, digest: str) -> Path:
+def path_of(state: Path, digest: str) -> Path:
     return state / f"model-{digest[:16]}.onnx"

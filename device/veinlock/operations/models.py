@@ -23,13 +23,18 @@ class ModelChange:
 
 
 @operation()
-def install(site: Site, file: BinaryIO) -> ModelChange:
+def install(site: Site, file: BinaryIO, name: str = "that file") -> ModelChange:
+    """Keep a copy of the model in the state folder and change to it. `name` is only for messages."""
     content = file.read(MAX_MODEL_BYTES + 1)
     if len(content) > MAX_MODEL_BYTES:
         raise VeinlockError(
             f"a model is at most {MAX_MODEL_BYTES // 2**20} MB; give one from `veinlock-export`"
         )
-    return _switch(site, model_files.add(site.state, content))
+    digest = model_files.add(site.state, content)
+    try:
+        return _switch(site, digest)
+    except VeinlockError as error:  # it names the copy, which the user has never heard of
+        raise VeinlockError(str(error).replace(str(model_files.path_of(site.state, digest)), name)) from error
 
 
 @operation()

@@ -127,7 +127,7 @@ def _shut_out(site: Site, remaining: list[Person], hand_ids: set[str], event: Ev
             site.vault.set_people(remaining)
     except (StorageError, DamagedError) as error:
         if site.door is None:
-            raise type(error)(f"nothing was removed: {error}") from error
+            raise type(error)(f"the removal was not saved: {error}") from error
         site.blocked_hands |= hand_ids
         site.refresh()
         site.record("blocked", person_id=event.person_id, hand_id=event.hand_id)

@@ -1,7 +1,7 @@
 """One door's state, as every operation receives it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -16,8 +16,10 @@ from veinlock.operations.journal import Journal
 from veinlock.operations.snapshot import Matcher
 from veinlock.vault import log
 from veinlock.vault.errors import DamagedError, StorageError
+from veinlock.vault.keys import KeySource
 from veinlock.vault.records import Event
-from veinlock.vault.vault import Vault
+from veinlock.vault.store import Blob
+from veinlock.vault.vault import VAULT_FILE, Vault, building
 
 DEFAULT_FALSE_ACCEPT_RATE = 1e-5  # per attempt
 
@@ -85,12 +87,22 @@ class Site:
         if self._matcher:
             self._matcher.refresh()
 
-    def reopen(self) -> None:
-        """Follow the vault to the file that has replaced it."""
-        old, self.vault = self.vault, Vault.open(self.state)
-        old.close()
-        if self._matcher:
-            self._matcher.follow_new_file()
+    def rewrite(
+        self, source: KeySource, documents: dict[str, Any], blobs: Iterable[Blob], event: Event
+    ) -> None:
+        """Replace the whole vault, in one step, by a new file under the key of `source`."""
+        before = self._file_identity()
+        try:
+            with building(self.state, source) as store:
+                store.fill(documents, blobs)
+                log.append(store, [event])
+        finally:
+            if self._file_identity() != before:  # even if the last sync failed, the new file is the vault now
+                old, self.vault = self.vault, Vault.open(self.state)
+                old.close()
+                if self._matcher:
+                    self._matcher.follow_new_file()
+        self.journal.publish(event)
 
     def flush(self) -> None:
         self.journal.flush(self.vault)
@@ -107,6 +119,10 @@ class Site:
     def close(self) -> None:
         self.flush()
         self.vault.close()
+
+    def _file_identity(self) -> int | None:
+        path = self.state / VAULT_FILE
+        return path.stat().st_ino if path.exists() else None
 
 
 @contextmanager

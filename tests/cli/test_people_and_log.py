@@ -1,0 +1,61 @@
+import csv
+import io
+from datetime import datetime
+
+import pytest
+from tests.operations.doubles import captures, direct
+
+from veinlock.operations import enrolment, log
+from veinlock.vault.records import Event
+
+
+def record(state, events):
+    with direct(state) as session:
+        session.call(lambda site: [site.journal.record(event) for event in events])
+
+
+def test_hours_expiry_and_card_are_set_one_at_a_time_and_listed(veinlock):
+    veinlock("people", "schedule", "Ben", "--hours", "Mon-Fri 8:00-17:30")
+    veinlock("people", "schedule", "Ben", "--expires", "2099-12-31")
+    veinlock("people", "card", "Ben", "0042")
+    ben = veinlock("people", "--json").json[1]
+    assert (ben["hours"], ben["expires"], ben["card"]) == ("mon-fri 08:00-17:30", "2099-12-31", 42)
+
+
+def test_a_hand_is_removed_by_its_side(veinlock, state):
+    with direct(state) as session:
+        session.call(enrolment.enrol, "Ben", captures(3))
+    assert "left" in veinlock("people", "show", "Ben").out
+    assert veinlock("people", "remove", "Ben", "--hand", "right", "--yes").status == 0
+    assert [hand["side"] for hand in veinlock("people", "--json").json[1]["hands"]] == ["left"]
+
+
+def test_yes_alone_does_not_remove_the_last_administrator(veinlock):
+    assert veinlock("people", "remove", "Ada", "--yes").status == 2
+    assert veinlock("people", "remove", "Ada", "--yes", "--last-administrator").status == 0
+    assert "Ada" not in veinlock("log").out
+    assert "(removed)" in veinlock("log").out
+
+
+@pytest.mark.parametrize("name", ["Zoë O'Neil", "<script>", "a/#", "=1+1", '[bold]"x",y', "@SUM(A1)"])
+def test_a_name_stays_plain_text_in_every_output(veinlock, name):
+    assert veinlock("people", "rename", "Ben", name).status == 0
+    assert name in veinlock("people").out and name in veinlock("log").out
+    assert veinlock("log", "--json").json[-1]["person"] == name
+    cell = list(csv.DictReader(io.StringIO(veinlock("log", "--csv").out)))[-1]["person"]
+    assert cell == (f"'{name}" if name[0] in "=@" else name)
+
+
+def test_the_log_shows_a_screenful_but_exports_everything(veinlock, state, monkeypatch):
+    monkeypatch.setattr(log, "MAX_LINES", 60)
+    record(state, [Event("entry", 1e9 + number) for number in range(117)])
+    assert len(veinlock("log").out.splitlines()) == 50
+    assert [line["number"] for line in veinlock("log", "--json").json] == list(range(1, 121))
+    assert len(veinlock("log", "--csv").out.splitlines()) == 121
+
+
+def test_a_range_of_dates_includes_its_last_day(veinlock, state):
+    moments = ["2020-02-29 23:59", "2020-03-01 00:00", "2020-03-02 23:59", "2020-03-03 00:00"]
+    record(state, [Event("entry", datetime.fromisoformat(moment).timestamp()) for moment in moments])
+    found = veinlock("log", "--json", "--since", "2020-03-01", "--until", "2020-03-02").json
+    assert [line["time"][:16].replace("T", " ") for line in found] == moments[1:3]
