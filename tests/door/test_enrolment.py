@@ -3,6 +3,7 @@ from tests.door.bench import ADMIN, RESIDENT, STRANGER, Bench, StubHand
 
 from veinlock.door.door import Inputs
 from veinlock.door.signals import Signal
+from veinlock.door.switches import Button, Gesture
 from veinlock.errors import VeinlockError
 from veinlock.reader.sightings import Nobody, NotLive
 
@@ -189,3 +190,10 @@ def test_poor_lighting_is_shown_while_placing_and_logged_once():
     bench.present(RIGHT, times=3)
     assert bench.door.state_signal() is Signal.OTHER_HAND
     assert bench.logged() == ["enrolment_started", "enrolment_warning:lighting"]
+
+
+def test_a_pause_in_the_door_loop_does_not_make_a_free_button_stuck_or_a_tap_a_hold():
+    button = Button(0)
+    assert (button.update(False, 60), button.stuck) == (None, False)
+    readings = [(False, 61), (True, 62), (True, 62.1), (False, 65), (False, 65.1)]
+    assert [button.update(*reading) for reading in readings][-1] is Gesture.PRESS

@@ -57,7 +57,7 @@ class Button:
             self._on_release = Gesture.PRESS if down else None
             self.stuck = False
             return gesture
-        held = now - self._level.since if self.down else 0.0
+        held = now - self._level.since if down and self.down else 0.0
         if held >= STUCK_SECONDS:
             self.stuck, self._on_release = True, None
         elif held >= HOLD_SECONDS and self._on_release is Gesture.PRESS:

@@ -24,7 +24,7 @@ def run_door(door: Door, relay: Relay, host: Host, controls: Controls, stop: thr
         controls.carry_out(door)
         if isinstance(news, Seen):
             controls.latest_view = news.view
-            if news.lighting_fault and door.dialogue is not None:
+            if news.lighting_fault and door.dialogue is not None and not door.hand_dealt_with:
                 door.dialogue.warn_of_lighting(news.lighting_fault)
             door.see(news.sighting)
         elif isinstance(news, Failed):

@@ -56,7 +56,9 @@ class Placements:
         self._signaller.show(Signal.ACCEPTED, now)
         self._deadline, self._last_advice = None, ""
         self._over = len(self._taken) == self._count
-        self._news.put(None if self._over else f"good; lift it off, then, a little to one side, {self._request()}")
+        self._news.put(
+            None if self._over else f"good; lift it off, then, a little to one side, {self._request()}"
+        )
 
     def advise(self, advice: str) -> None:
         if advice != self._last_advice:

@@ -13,7 +13,7 @@ from veinlock.door.events import Alarm
 from veinlock.hardware.camera import CameraError
 from veinlock.hardware.lights import Banks
 from veinlock.hardware.rig import Rig
-from veinlock.reader.sightings import Sighting
+from veinlock.reader.sightings import LiveHand, Sighting
 from veinlock.vision.frames import Frame
 from veinlock.vision.hand import Hand
 
@@ -55,6 +55,7 @@ class ReaderThread:
         self.checks_lighting = False  # wanted only during an enrolment, when the hand is known to be real
         self._reader = reader
         self._rig = rig
+        self._last_fault: str | None = None
         self._news: queue.Queue[Seen | Failed] = queue.Queue(1)  # so that the door never acts on a backlog
         self._jobs: queue.SimpleQueue[tuple[Callable[[Rig], Any], Future[Any]]] = queue.SimpleQueue()
         self._stop = threading.Event()
@@ -102,13 +103,17 @@ class ReaderThread:
     def _look(self) -> Seen | Failed:
         try:
             sighting = self._reader.look()
-            return Seen(
-                sighting, self._reader.view, self._reader.lighting_fault if self.checks_lighting else None
-            )
+            return Seen(sighting, self._reader.view, self._lighting_fault(sighting))
         except CameraError as error:
             return Failed(Alarm.CAMERA, str(error))
         except Exception as error:  # one frame that trips the hand finder must not take the door down
             return Failed(Alarm.RECOGNITION, type(error).__name__)
+
+    def _lighting_fault(self, sighting: Sighting) -> str | None:
+        """A hand that arrives between two frames looks like a weak bank, so a doubtful fault must repeat."""
+        earlier = self._last_fault
+        self._last_fault = self._reader.lighting_fault if self.checks_lighting else None
+        return self._last_fault if isinstance(sighting, LiveHand) or self._last_fault == earlier else None
 
     def _do_job(self) -> None:
         if not self._jobs.empty():

@@ -1,0 +1,41 @@
+"""What the door's benchmarks share: a vault of rendered hands, and a reading of memory."""
+
+import itertools
+from contextlib import suppress
+from pathlib import Path
+
+from veinlock.operations import enrolment, health
+from veinlock.operations.errors import Refused
+from veinlock.operations.session import connect
+from veinlock.operations.setup import initialise
+from veinlock.synthetic.render import render_hand
+from veinlock.vault.keys import KeyChoice
+from veinlock.vault.vault import VAULT_FILE
+from veinlock.vision.finder import find_hand
+from veinlock.vision.hand import Hand
+
+CAPTURES = 3
+PROPERLY_ENROLLED = 20  # the rest store one rendering three times, which costs the daemon the same
+
+
+def fill_vault(state: Path, hands: int) -> None:
+    """Enrol rendered people 0, 1, 2 and so on until the vault, made if need be, holds this many hands."""
+    if not (state / VAULT_FILE).exists():
+        initialise(state, KeyChoice("file", state / "vault.key"))
+    with connect(state) as session:
+        for person in itertools.count(session.call(health.status).hands):
+            if session.call(health.status).hands >= hands:
+                return
+            found = [
+                find_hand(render_hand(person, n))
+                for n in range(CAPTURES if person < PROPERLY_ENROLLED else 1)
+            ]
+            captures = [hand.to_bytes() for hand in found if isinstance(hand, Hand)]
+            if captures:
+                with suppress(Refused):
+                    session.call(enrolment.enrol, f"Person {person}", (captures * CAPTURES)[:CAPTURES])
+
+
+def megabytes(process: int | str = "self", measure: str = "VmRSS") -> float:
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(status.partition(f"{measure}:")[2].split()[0]) * 1024 / 1e6
