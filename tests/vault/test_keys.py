@@ -22,7 +22,7 @@ elif given != ["get-key-status", "1"]:
 """
 TPM = """
 pad = chip.read_bytes()
-if given == ["encrypt", "--with-key=tpm2", "--tpm2-pcrs=", "--name=veinlock", "-", "-"]:
+if given == ["encrypt", "--with-key=tpm2", "--tpm2-pcrs=16", "--name=veinlock", "-", "-"]:
     sys.stdout.buffer.write(pad[:4] + bytes(a ^ b for a, b in zip(sys.stdin.buffer.read(), pad[4:])))
 elif given == ["decrypt", "--name=veinlock", "-", "-"] and sys.stdin.buffer.read(4) == pad[:4]:
     sys.stdout.buffer.write(bytes(a ^ b for a, b in zip(sys.stdin.buffer.read(), pad[4:])))

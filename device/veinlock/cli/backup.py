@@ -9,7 +9,7 @@ from veinlock.cli.keys import KeyFileOption, KeyOption, choose_key
 from veinlock.cli.options import DEFAULT_STATE, StateOption, YesOption
 from veinlock.cli.people import print_people
 from veinlock.cli.sessions import session
-from veinlock.cli.terminal import ask_secret, confirm, counted, local_time, tell
+from veinlock.cli.terminal import ask_secret, confirm, counted, local_time, one_line, tell
 from veinlock.errors import VeinlockError
 from veinlock.vault.errors import DamagedError, KeyUnavailableError, MissingVaultError
 
@@ -105,8 +105,11 @@ def _people_now(state: Path) -> "list[Person] | None":
     try:
         with session(state) as door:
             return door.call(people.everyone)
-    except (MissingVaultError, DamagedError, KeyUnavailableError):
-        return None
+    except (DamagedError, KeyUnavailableError) as error:
+        print(one_line(f"The present vault cannot be opened, and would be set aside: {error}"))
+    except MissingVaultError:
+        pass
+    return None
 
 
 def _show(summary: "Summary", present: "list[Person] | None") -> None:

@@ -13,7 +13,7 @@ import typer
 
 from veinlock.cli.options import DEFAULT_STATE, JsonOption, StateOption
 from veinlock.cli.sessions import session
-from veinlock.cli.terminal import local_time, one_line, tell
+from veinlock.cli.terminal import local_time, one_line, spreadsheet_text, tell
 from veinlock.cli.times import parse_moment
 from veinlock.errors import VeinlockError
 
@@ -34,7 +34,6 @@ COLUMNS = (
     "detail",
 )
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MOMENT = "YYYY-MM-DD, 'YYYY-MM-DD HH:MM', or an age such as 12h or 7d."
 
 
@@ -112,7 +111,8 @@ def _print_json(page: "list[LogLine]") -> None:
 
 
 def _print_csv(page: "list[LogLine]") -> None:
-    csv.writer(sys.stdout).writerows(map(_as_text, _values(line)) for line in page)
+    rows = ([spreadsheet_text(x) if isinstance(x, str) else x for x in _values(line)] for line in page)
+    csv.writer(sys.stdout).writerows(rows)
 
 
 def _values(line: "LogLine") -> tuple[Any, ...]:
@@ -120,8 +120,3 @@ def _values(line: "LogLine") -> tuple[Any, ...]:
     time = datetime.fromtimestamp(event.time).astimezone().isoformat(timespec="seconds")
     whose = line.person, event.person_id, event.hand_id
     return line.number, time, event.time_trusted, event.kind, *whose, event.reason, event.by, event.detail
-
-
-def _as_text(value: Any) -> Any:
-    """A spreadsheet must not run somebody's name as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

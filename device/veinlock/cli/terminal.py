@@ -14,8 +14,8 @@ from veinlock.errors import VeinlockError
 MAX_SECRET = 1024  # characters; a longer line is some other file
 
 
-def tell(message: str) -> None:
-    print(f"veinlock: {one_line(message)}", file=sys.stderr)
+def tell(message: str, program: str = "veinlock") -> None:
+    print(f"{program}: {one_line(message)}", file=sys.stderr)
 
 
 def one_line(text: str) -> str:
@@ -23,6 +23,11 @@ def one_line(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(repr(char)[1:-1] if unicodedata.category(char) == "Cc" else char for char in text)
+
+
+def spreadsheet_text(cell: str) -> str:
+    """A CSV cell that a spreadsheet will not run as a formula."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
 
 def tolerate_any_text() -> None:

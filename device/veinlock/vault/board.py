@@ -12,6 +12,7 @@ FIRMWARE_TOOL = "rpi-fw-crypto"
 FIRMWARE_KEY_ID = "1"  # the device's own key in one-time-programmable memory
 CREDENTIAL_TOOL = "systemd-creds"
 CREDENTIAL_NAME = "veinlock"  # as in the unit's LoadCredentialEncrypted=
+UNUSED_PCR = 16  # no boot or update changes the debug register; systemd 252 cannot unseal with no PCR at all
 SECRET_BYTES = 32
 TOOL_TIMEOUT_S = 60  # a TPM on SPI can take tens of seconds to make its first key
 
@@ -48,8 +49,8 @@ def has_tpm() -> bool:
 
 
 def seal_in_tpm(secret: bytes) -> bytes:
-    """A credential that only this TPM opens. It is bound to no PCR, so updates lock nobody out."""
-    options = ["--with-key=tpm2", "--tpm2-pcrs=", f"--name={CREDENTIAL_NAME}"]
+    """A credential that only this TPM opens."""
+    options = ["--with-key=tpm2", f"--tpm2-pcrs={UNUSED_PCR}", f"--name={CREDENTIAL_NAME}"]
     mend = "check the TPM and run as root, or choose another kind of key"
     return _run([CREDENTIAL_TOOL, "encrypt", *options, "-", "-"], secret, mend)
 
