@@ -42,4 +42,4 @@ def sample(image: Array, points: Array, border: int = cv2.BORDER_REPLICATE) -> A
     """Read `image` at an (h, w, 2) field of (x, y) points."""
     return cv2.remap(
         image, np.ascontiguousarray(points, np.float32), None, cv2.INTER_LINEAR, borderMode=border
-    )  # type: ignore[call-overload]
+    )

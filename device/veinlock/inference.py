@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TypeAlias
 
 from veinlock.errors import VeinlockError
 
@@ -9,7 +10,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import; otherwise the
 
 import onnxruntime
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 ONLY_FATAL = 4  # the runtime's log level; its errors also arrive as exceptions
 
 

@@ -5,7 +5,7 @@ from torch import Tensor
 
 
 def triplet_loss(vectors: Tensor, hands: Tensor, margin: float) -> Tensor:
-    """Equation 2 of Agnihotri et al. (2019), max(0, M + d²(a,p) - d²(a,n)) / 2, over the triplets that offend."""
+    """The paper's equation 2, max(0, M + d²(a,p) - d²(a,n)) / 2, averaged over the triplets that offend."""
     squared = (vectors[:, None] - vectors[None]).square().sum(-1)
     same = hands[:, None] == hands[None]
     genuine = same & ~torch.eye(len(hands), dtype=torch.bool, device=hands.device)

@@ -20,6 +20,8 @@ class Recipe(BaseModel):
     batch: PositiveInt
     rendered_people: PositiveInt = 100
     seed: NonNegativeInt = 0
+    pretrained: bool = False  # start from the shipped weights (edge) or from ImageNet's (ei-verf)
+    data: str = ""  # a digest of the training images' names, filled in by veinlock-train
 
 
 def load_recipe(name: str) -> Recipe:

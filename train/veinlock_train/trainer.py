@@ -1,4 +1,4 @@
-"""Runs a recipe's stages: seeded, resumable, on a GPU if there is one, and across processes under torchrun."""
+"""Runs a recipe's stages: seeded, resumable, on a GPU if there is one, and under torchrun."""
 
 import csv
 import os

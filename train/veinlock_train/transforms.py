@@ -28,7 +28,7 @@ def texture_code(crop: Array) -> Array:
         for dy, dx in ((0, radius), (radius, 0), (slant, slant), (slant, -slant)):
             ahead, behind = (padded[reach + s * dy :, reach + s * dx :][:height, :width] for s in (1, -1))
             votes.append(np.minimum(ahead, behind) > smooth + TCM_MARGIN)
-    return np.mean(votes, 0, dtype=np.float32)
+    return np.stack(votes).sum(0).astype(np.float32) / len(votes)
 
 
 def ray_transform(code: Array, rng: Generator) -> Array:

@@ -6,12 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from veinlock.recognition.evidence import PALM, Stack, compare
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.scorer import threshold
 from veinlock.recognition.template import Probe
 
-MIN_PALM_MASS = 0.45  # share of a typical palm's reliable skin that an enrolled capture must show
+MIN_PALM_TO_ENROL = 0.5  # see Gallery.palm_shown; more than a probe needs
 MIXED_HANDS_RATE = 1e-4  # how often another hand may pass for a further placement of this one
 
 
@@ -23,7 +22,7 @@ class EnrolmentFault:
 
 
 def check_enrolment(probes: Sequence[Probe], gallery: Gallery) -> EnrolmentFault | None:
-    if not probes or any(_is_poor(probe, gallery) for probe in probes):
+    if not probes or any(gallery.palm_shown(probe) < MIN_PALM_TO_ENROL for probe in probes):
         return EnrolmentFault(
             "poor", "too little of the palm's veins shows; take off any glove and wipe the window"
         )
@@ -33,11 +32,6 @@ def check_enrolment(probes: Sequence[Probe], gallery: Gallery) -> EnrolmentFault
         if hand_id := gallery.identify(probe).hand_id:
             return EnrolmentFault("already_enrolled", "this hand is already enrolled", hand_id)
     return None
-
-
-def _is_poor(probe: Probe, gallery: Gallery) -> bool:
-    mass = compare(probe, Stack.of([probe.template])).mass[0, PALM]
-    return bool(probe.grids) and mass < MIN_PALM_MASS * gallery.card.scorer.typical_mass[PALM]
 
 
 def _one_hand(probes: Sequence[Probe], gallery: Gallery) -> bool:

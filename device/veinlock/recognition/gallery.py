@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from veinlock.arrays import Array
-from veinlock.recognition.evidence import Stack, compare
+from veinlock.recognition.evidence import PALM, Stack, compare
 from veinlock.recognition.model import Model
 from veinlock.recognition.scorer import DEFAULT_FALSE_ACCEPT_RATE, threshold
 from veinlock.recognition.shortlist import Shortlist
 from veinlock.recognition.template import Probe, Template
-from veinlock.verdict import Decision, Verdict
+from veinlock.verdict import Decision, Refusal, Verdict
 
+MIN_PALM_SHOWN = 0.35
 SAME_SPOT_FACTOR = 2.0  # how many times the threshold a hand needs where it cannot be told from the window
 
 
@@ -40,8 +41,17 @@ class Gallery:
         scores = self.card.scorer.score(compare(probe, Stack.of(templates), elsewhere_on_sensor))
         return np.where(np.isfinite(scores), scores, 0)
 
+    def palm_shown(self, probe: Probe) -> float:
+        """How much reliable skin the probe's palm has, as a share of what a typical pair of captures has."""
+        if not probe.grids:
+            return 1.0
+        strengths = np.square(probe.grids[PALM].descriptors).sum(-1)
+        return float(np.square(strengths).mean()) / self.card.scorer.typical_mass[PALM]
+
     def identify(self, probe: Probe, frames: int = 1) -> Verdict:
         """Whose hand this is, if anyone's."""
+        if self.palm_shown(probe) < MIN_PALM_SHOWN:
+            return Verdict.retry(Refusal.NO_VEINS)
         if not self._templates:
             return Verdict(Decision.NO_MATCH)
         chosen = self._shortlist.choose(probe)
@@ -55,7 +65,7 @@ class Gallery:
         return Verdict(Decision.NO_MATCH, score=best)
 
     def _is_skin(self, probe: Probe, templates: Sequence[Template], needed: float) -> bool:
-        """Whether a match is owed to the hand, rather than to marks on the window that both captures share."""
+        """Whether a match is owed to the hand, not to marks on the window that both captures share."""
         if self.scores(probe, templates, elsewhere_on_sensor=True).max() >= needed:
             return True
         return bool(self.scores(probe, templates).min() >= SAME_SPOT_FACTOR * needed)

@@ -16,7 +16,7 @@ from veinlock.recognition.maps import descriptors, per_cell
 from veinlock.recognition.scorer import Scorer, Tail
 from veinlock.recognition.template import Grid, Probe
 from veinlock.vision.crops import CropSizes, crop_points
-from veinlock.vision.enhance import TRAITS_IN_CROP, as_batch, crop_hand
+from veinlock.vision.enhance import TRAITS_IN_CROP, Crop, as_batch, crop_hand
 from veinlock.vision.hand import Hand
 
 SHIPPED = Path(__file__).with_name("edge.onnx")
@@ -65,13 +65,16 @@ class Model:
     def encode(self, hand: Hand) -> Probe:
         points = crop_points(hand.landmarks, hand.side, self.card.sizes)
         crops = crop_hand(hand, points)
-        feed = {name: as_batch(c.image, n) for name, c, n in zip(INPUTS, crops, TRAITS_IN_CROP, strict=True)}
-        (vector,), *maps = self._session.run(None, feed)
+        (vector,), *maps = self._session.run(None, network_feed(crops))
         grids = (
             Grid(descriptors(raw, crop.usable), _on_sensor(per_cell(field, len(raw)), hand))
             for raw, crop, field in zip(maps, crops, points, strict=False)
         )
         return Probe(np.nan_to_num(vector / max(np.linalg.norm(vector), 1e-6)), tuple(grids), hand.side)
+
+
+def network_feed(crops: tuple[Crop, Crop]) -> dict[str, Array]:
+    return {name: as_batch(c.image, n) for name, c, n in zip(INPUTS, crops, TRAITS_IN_CROP, strict=True)}
 
 
 def _on_sensor(points: Array, hand: Hand) -> Array:

@@ -1,7 +1,8 @@
 """From evidence to one score, and from a false-accept rate to the score that a match needs."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -27,6 +28,10 @@ class Scorer:
     chance: tuple[float, ...]  # strangers' mean likeness, at typical mass
     spread: tuple[float, ...]  # and its standard deviation
     weights: tuple[float, ...]
+
+    def only(self, source: int) -> Self:
+        """The same scorer, heeding one source."""
+        return replace(self, weights=tuple(float(index == source) for index in range(len(self.weights))))
 
     def excess(self, evidence: Evidence) -> Array:
         """Each source's likeness above chance, in standard deviations."""

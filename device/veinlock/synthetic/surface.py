@@ -9,7 +9,7 @@ import numpy as np
 from veinlock.arrays import Array, blur, grid, sample, similarity, transform
 from veinlock.synthetic.anatomy import REST_ANGLES, Anatomy, Posture
 from veinlock.synthetic.skin import to_atlas
-from veinlock.vision.landmarks import KNUCKLE_SHARE, MIRRORED
+from veinlock.vision.landmarks import KNUCKLE_SHARE, mirrored
 
 HALF_WIDTH, TOP, BOTTOM = 120, -100, 190  # mm of the hand's plane that a surface covers
 PALM_EDGE_RADIUS = 13  # mm
@@ -47,7 +47,7 @@ class Surface:
         """The same surface as a left hand."""
         images = (cv2.flip(image, 1) for image in (self.cover, self.height, self.albedo, self.atlas))
         cover, height, albedo, atlas = images
-        return Surface(self.mm, cover, height, albedo, atlas, self.landmarks[MIRRORED] * np.float32([-1, 1]))  # type: ignore[arg-type]
+        return Surface(self.mm, cover, height, albedo, atlas, mirrored(self.landmarks))
 
 
 def _to_plane(mm: float) -> Array:

@@ -77,7 +77,7 @@ def _without_stripes(detail: Array, usable: Array, lines: Array) -> Array:
     share = stripes @ sums / (np.vdot(detail, detail) + 1e-9)
     if share <= SKIN_STRIPE_SHARE:
         return detail
-    stripes *= min(1, share / SKIN_STRIPE_SHARE - 1)
+    stripes *= min(1.0, float(share) / SKIN_STRIPE_SHARE - 1)
     return detail - stripes.astype(np.float32)[index].reshape(detail.shape) * usable
 
 

@@ -58,7 +58,7 @@ class Hand:
         height, width = self.frame_shape
         inset = 2 * max(1, scale_of(self.to_frame))  # resampling darkens the outermost pixels
         corners = (
-            np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * ((width, height) - np.float64(2 * inset + 1)) + inset
+            np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (np.array([width, height]) - 2 * inset - 1) + inset
         )
         outline = transform(np.linalg.inv(self.to_frame), corners).round().astype(np.int32)
         return cv2.fillConvexPoly(np.zeros_like(self.region), outline, (255,))

@@ -38,6 +38,11 @@ def hand_frame(landmarks: Array) -> Array:
     return similarity(abs(factor), float(np.angle(factor)), (shift.real, shift.imag))
 
 
+def mirrored(landmarks: Array) -> Array:
+    """The landmarks of the hand's reflection in the line x = 0."""
+    return landmarks[MIRRORED] * np.array([-1, 1], np.float32)
+
+
 def scale_of(matrix: Array) -> float:
     """How much a similarity magnifies."""
     return float(np.hypot(matrix[0, 0], matrix[1, 0]))

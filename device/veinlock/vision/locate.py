@@ -68,7 +68,7 @@ def _glimpses(pyramid: Pyramid) -> list[Array]:
     to_frame = similarity(zoom, 0, (np.array([width, height]) - 1 - zoom * (VIEW - 1)) / 2)
     hands, _ = _run(pyramid, to_frame)
     presence = hands[views.PRESENCE]
-    glimpses = []
+    glimpses: list[Array] = []
     while presence.max() >= MIN_GLIMPSE and len(glimpses) < MAX_GLIMPSES:
         row, column = np.unravel_index(presence.argmax(), presence.shape)
         cell = hands[:, row, column]

@@ -14,10 +14,10 @@ MIN_PALM_IN_FRAME = 0.8
 PALM_WIDTH_MM = 90
 MIN_BRIGHTNESS = 14  # grey levels; a vein is then far less than one level deep
 MAX_SATURATED = 0.3  # share of the palm
-MIN_SHARPNESS = 0.3
-MAX_GRAIN = 0.06  # of the brightness
-MIN_CONTRAST = 0.0
-MAX_CONTRAST = 1.0
+MIN_SHARPNESS = 0.18  # about 1.2 mm of blur
+MAX_GRAIN = 0.035  # a clean palm has about 0.005
+MIN_CONTRAST = 0.00085  # palms have from 0.0015 to 0.007; a plain glove has less
+MAX_CONTRAST = 0.025  # beyond this, whatever is on the window outweighs the skin
 
 
 def check_quality(hand: Hand) -> Refusal | None:
@@ -39,7 +39,7 @@ def check_quality(hand: Hand) -> Refusal | None:
 
 
 def sharpness(hand: Hand) -> float:
-    """How much a millimetre of blur softens the fingers' edges: near 1 in focus, near 0 if already blurred."""
+    """How much a millimetre of blur softens the fingers' edges: 0.5 in focus, near 0 if already blurred."""
     smooth = blur(hand.region[WEBS].astype(np.float32), 0.8)
     fine, coarse = (_strongest(np.abs(cv2.Sobel(image, -1, 1, 0))) for image in (smooth, blur(smooth, 2)))
     return float(fine / (coarse + 1e-3) - 1)

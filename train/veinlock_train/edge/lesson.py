@@ -79,7 +79,7 @@ def _maps_loss(network: Edge, hands: Hands, batch: int, rng: Generator) -> dict[
         losses[name] = _counterpart_loss(cells, per_cell[..., :2], per_cell[..., 2] > 0.6, rng)
         alike = cells[0::2].transpose(0, 1) @ cells[1::2].permute(1, 2, 0)  # (cell, hand, hand)
         losses[f"{name}_likeness"] = (
-            LIKENESS_PENALTY * alike[:, ~torch.eye(batch, dtype=torch.bool)].relu().pow(4).mean()
+            LIKENESS_PENALTY * alike[:, ~torch.eye(alike.shape[1], dtype=torch.bool)].relu().pow(4).mean()
         )
     return losses
 
@@ -110,7 +110,7 @@ def _counterpart_loss(cells: Tensor, places: Tensor, usable: Tensor, rng: Genera
 
 
 def _vector_loss(network: Edge, hands: Hands, batch: int, rng: Generator) -> dict[str, Tensor]:
-    captures = [capture for _ in range(VECTOR_BATCHES) for capture in hands.pairs(batch, rng)]
+    captures = hands.pairs(VECTOR_BATCHES * batch, rng)
     palm, fingers = network_inputs(captures)
     kept = torch.from_numpy(rng.uniform(size=len(fingers)) > FINGER_DROPOUT).to(fingers.device)
     vectors = functional.normalize(network.fusion(*network.trunks(palm, fingers * kept[:, None, None, None])))

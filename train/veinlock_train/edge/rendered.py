@@ -17,7 +17,6 @@ from veinlock.synthetic.surface import pose
 from veinlock.synthetic.worn import with_band
 from veinlock.vision.crops import PALM_SIDE_MM, CropSizes, finger_points, palm_points
 from veinlock.vision.enhance import Crop, enhance
-from veinlock.vision.landmarks import MIRRORED
 
 POSE_MM = 1.0  # per pixel; shading and skin positions are smooth, so this is enough
 POSTURES = 3
@@ -61,7 +60,7 @@ class RenderedHands:
         if rng.uniform() < SHARED_FAULT_SHARE:
             names = ["scratches", "scratches", "banding", "smudges", *FAULTS]
             faults = [
-                (rng.choice(names), rng.uniform(0.05, 0.8), rng.integers(2**31))
+                (rng.choice(names), rng.uniform(0.05, 0.8), int(rng.integers(2**31)))
                 for _ in range(rng.integers(1, 3))
             ]
         captures = []
@@ -92,11 +91,9 @@ class RenderedHands:
         palm = palm_points(landmarks, self._sizes)
         centre = palm.mean((0, 1))
         palm = (palm - centre) @ np.float32(np.eye(2) + rng.normal(0, 0.05, (2, 2))) + centre
-        if left:  # the mirror image of a right hand, with each crop read from its other side
-            mirrored = landmarks[MIRRORED] * (-1, 1)
-            palm, fingers = palm[:, ::-1], finger_points(mirrored, "left", self._sizes) * np.float32([-1, 1])
-        else:
-            fingers = finger_points(landmarks, "right", self._sizes)
+        fingers = finger_points(landmarks, "right", self._sizes)
+        if left:  # the mirror image of a right hand: each crop is read from its other side
+            palm, fingers = palm[:, ::-1], fingers[:, :, ::-1]
         slips = np.float32(rng.normal(0, (0.7, 1.5), (4, 1, 1, 2)))
         camera = _Camera.random(rng)
         crops, places = [], []
@@ -147,7 +144,10 @@ def _person(rng: Generator) -> Person:
         surface = pose(anatomy, random_posture(rng, rng.uniform(0, 1)), POSE_MM)
         if rng.uniform() < 0.2:
             surface = with_band(surface, int(rng.integers(4)), rng.uniform(0.1, 0.6), rng)
-        lights = [Light((*rng.normal(0, 55, 2), 0), 1, rng.uniform(0, 3)) for _ in range(rng.integers(1, 4))]
+        lights = [
+            Light((rng.normal(0, 55), rng.normal(0, 55), 0), 1, rng.uniform(0, 3))
+            for _ in range(rng.integers(1, 4))
+        ]
         radiance = illuminate(
             surface, Placement(tilt=tuple(rng.normal(0, 0.15, 2))), lights, rng.uniform(0.3, 0.85)
         )
@@ -162,7 +162,9 @@ def _tone(layers: Array, contrast: Array, rng: Generator) -> Array:
     """How dark the skin is on this occasion: veins swell, creases open, blood shifts and the skin folds."""
     shape = layers.shape[:2]
     today = np.float32(contrast * np.exp(rng.normal(0, (0.25, 0.25, 0.5, 0.6))))
-    layers[..., [VEINS, CREASES]] *= np.exp(smooth_noise(rng, (*shape, 2), 30) * np.float32([0.3, 0.5]))
+    layers[..., [VEINS, CREASES]] *= np.exp(
+        smooth_noise(rng, (*shape, 2), 30) * np.array([0.3, 0.5], np.float32)
+    )
     passing = sum(
         log_uniform(rng, 0.25 * most, most) * smooth_noise(rng, shape, grain)
         for grain, most in ((3, 0.005), (7, 0.012), (16, 0.03))

@@ -68,13 +68,15 @@ def decidability(genuine: Array, impostor: Array) -> float:
     genuine, impostor = genuine[np.isfinite(genuine)], impostor[np.isfinite(impostor)]
     if min(len(genuine), len(impostor)) < 2:
         return float("nan")
-    return float(abs(genuine.mean() - impostor.mean()) / np.sqrt((genuine.var() + impostor.var()) / 2))
+    return float(
+        abs(genuine.mean() - impostor.mean()) / np.sqrt((genuine.var() + impostor.var()) / 2 + 1e-18)
+    )
 
 
 def eer_interval(
     scores: Array, same: Array, probe_people: Array, gallery_people: Array
 ) -> tuple[float, float]:
-    """A 95% bootstrap interval for the EER that resamples people, since one person's pairs are not independent."""
+    """A 95% bootstrap interval for the EER. It resamples people, whose pairs are not independent."""
     _, people = np.unique(np.concatenate([probe_people, gallery_people]), return_inverse=True)
     count = people.max() + 1
     rows, columns = np.broadcast_arrays(people[: len(scores), None], people[None, len(scores) :])

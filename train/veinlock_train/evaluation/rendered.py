@@ -18,10 +18,10 @@ WEAR = ("scratches", "hot_pixels", "pattern_noise", "jpeg_blocks", "smudges")
 PIXELS_PER_MM = 2
 
 
-def rendered_samples(hands: int) -> list[Sample]:
+def rendered_samples(hands: int, first_person: int = FIRST_PERSON) -> list[Sample]:
     return [
         Sample(Path(), f"{person}/{capture}", str(person), str(person), ROLES[2 * capture >= CAPTURES])
-        for person in range(FIRST_PERSON, FIRST_PERSON + hands)
+        for person in range(first_person, first_person + hands)
         for capture in range(CAPTURES)
     ]
 

@@ -1,8 +1,8 @@
-"""Runs a model over labelled hands: every probe against every gallery capture, and through the door's matcher."""
+"""Runs a model over labelled hands: every pair exhaustively, and every probe as the door would."""
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
@@ -37,6 +37,7 @@ class Trial:
     gallery: list[Sample]
     evidence: Evidence  # (probe, gallery, source); NaN where either image was refused
     verdicts: list[Verdict]  # the door's, for each probe, with the whole gallery enrolled
+    threshold: float  # the score that the door then asks for
     refusals: dict[Sample, Refusal]
 
     @property
@@ -73,24 +74,28 @@ def split_roles(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
     return probes, gallery
 
 
+def enrol(model: Model, samples: Sequence[Sample], source: Source) -> dict[Sample, Template | Refusal]:
+    def template(sample: Sample) -> Template | Refusal:
+        hand = source(sample)
+        return hand if isinstance(hand, Refusal) else model.encode(hand).template
+
+    return dict(zip(samples, on_every_core(template, samples, "gallery"), strict=True))
+
+
+def gallery_of(model: Model, enrolled: Mapping[Sample, Template | Refusal]) -> Gallery:
+    hands = defaultdict(list)
+    for sample, template in enrolled.items():
+        if isinstance(template, Template):
+            hands[sample.hand].append(template)
+    return Gallery(model, hands)
+
+
 def run_trial(model: Model, samples: Sequence[Sample], source: Source = hand_in_file) -> Trial:
     probes, gallery = split_roles(samples)
-    refusals: dict[Sample, Refusal] = {}
-
-    def enrol(sample: Sample) -> Template | None:
-        hand = source(sample)
-        if isinstance(hand, Refusal):
-            refusals[sample] = hand
-            return None
-        return model.encode(hand).template
-
-    templates = {
-        index: t for index, t in enumerate(on_every_core(enrol, gallery, "gallery")) if t is not None
-    }
-    hands = defaultdict(list)
-    for index, template in templates.items():
-        hands[gallery[index].hand].append(template)
-    door = Gallery(model, hands)
+    enrolled = enrol(model, gallery, source)
+    refusals = {sample: result for sample, result in enrolled.items() if isinstance(result, Refusal)}
+    templates = {index: t for index, t in enumerate(enrolled.values()) if isinstance(t, Template)}
+    door = gallery_of(model, enrolled)
     kept = list(templates)
     columns = [kept[start : start + STACK_SIZE] for start in range(0, len(kept), STACK_SIZE)]
     stacks = [Stack.of([templates[index] for index in chunk]) for chunk in columns]
@@ -108,4 +113,4 @@ def run_trial(model: Model, samples: Sequence[Sample], source: Source = hand_in_
         return door.identify(probe)
 
     verdicts = on_every_core(present, range(len(probes)), "probes")
-    return Trial(probes, gallery, Evidence(likeness, mass), verdicts, refusals)
+    return Trial(probes, gallery, Evidence(likeness, mass), verdicts, door.threshold(), refusals)

@@ -13,7 +13,7 @@ from veinlock.synthetic.optics import Light, Placement, illuminate
 from veinlock.synthetic.skin import NEAR_INFRARED, random_skin
 from veinlock.synthetic.surface import pose
 from veinlock.synthetic.worn import with_band, with_sleeve
-from veinlock.vision.landmarks import MIRRORED
+from veinlock.vision.landmarks import mirrored
 
 SPRITE_MM = 1.25  # per pixel
 POSTURES = 6  # per person; a skin costs more to paint than a posture
@@ -28,7 +28,7 @@ class Sprite:
     is_right: bool = True
 
     def mirrored(self) -> "Sprite":
-        landmarks = self.landmarks[MIRRORED] * (-1, 1) + (self.image.shape[1] - 1, 0)
+        landmarks = mirrored(self.landmarks) + np.array([self.image.shape[1] - 1, 0])
         return Sprite(cv2.flip(self.image, 1), landmarks, self.is_open, not self.is_right)
 
     @property
@@ -48,7 +48,7 @@ def sprites_of(seed: tuple[int, int]) -> list[Sprite]:
         is_open = rng.uniform() > FIST_SHARE
         if not is_open:
             posture = replace(posture, curls=rng.uniform(1.25, 1.42, 5))
-        contrast = NEAR_INFRARED * np.float32([*rng.uniform(0, 2, 2), log_uniform(rng, 0.3, 8), 1])
+        contrast = NEAR_INFRARED * np.array([*rng.uniform(0, 2, 2), log_uniform(rng, 0.3, 8), 1], np.float32)
         surface = pose(anatomy, posture, SPRITE_MM).with_skin(skin, contrast)
         for _ in range(rng.poisson(0.35)):
             surface = with_band(surface, int(rng.integers(4)), rng.uniform(0.1, 0.8) ** 2 + 0.1, rng)
@@ -70,4 +70,7 @@ def _placement(rng: Generator) -> Placement:
 
 def _lights(rng: Generator) -> list[Light]:
     reach = rng.uniform(10, 110)
-    return [Light((*rng.normal(0, reach, 2), 0), 1, rng.uniform(0, 2)) for _ in range(rng.integers(1, 4))]
+    return [
+        Light((rng.normal(0, reach), rng.normal(0, reach), 0), 1, rng.uniform(0, 2))
+        for _ in range(rng.integers(1, 4))
+    ]

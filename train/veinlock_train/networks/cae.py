@@ -23,15 +23,11 @@ class UNet(nn.Module):
         self.up = nn.ModuleList(level(wide + narrow, narrow) for wide, narrow in pairwise(widths[::-1]))
         self.out = nn.Conv2d(width, 1, 1)
 
-    def encode(self, image: Tensor) -> list[Tensor]:
-        """The maps at every level, finest first."""
+    def forward(self, image: Tensor) -> Tensor:
         levels: list[Tensor] = []
         for block in self.down:
             levels.append(block(functional.max_pool2d(levels[-1], 2) if levels else image))
-        return levels
-
-    def forward(self, image: Tensor) -> Tensor:
-        *skips, maps = self.encode(image)
+        *skips, maps = levels
         for block in self.up:
             maps = block(torch.cat([doubled(maps), skips.pop()], 1))
         return self.out(maps)

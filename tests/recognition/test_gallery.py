@@ -1,0 +1,134 @@
+import math
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from tests.hands import gallery, model, probe
+from veinlock.errors import VeinlockError
+from veinlock.recognition.enrolment import check_enrolment
+from veinlock.recognition.gallery import Gallery
+from veinlock.recognition.maps import PALM
+from veinlock.recognition.model import SHIPPED, Model
+from veinlock.recognition.scorer import Tail, threshold
+from veinlock.recognition.template import Grid, Template
+from veinlock.verdict import Decision, Refusal
+
+
+def _with_cells(source, change):
+    return replace(source, grids=tuple(Grid(change(g.descriptors), g.places) for g in source.grids))
+
+
+def test_each_hand_is_named_among_more_than_a_shortlist_holds():
+    many = gallery(tuple(range(1, 7)))
+    assert [many.identify(probe(person, 4)).hand_id for person in range(1, 9)] == [*"123456", None, None]
+
+
+def test_an_empty_gallery_admits_nobody():
+    assert Gallery(model(), {}).identify(probe(1, 0)).decision is Decision.NO_MATCH
+
+
+@pytest.mark.parametrize("value", [0, np.nan, np.inf])
+def test_nothing_never_equals_nothing(value):
+    blank = _with_cells(probe(1, 0), lambda cells: np.full_like(cells, value))
+    with np.errstate(all="ignore"):
+        assert Gallery(model(), {"1": [blank.template]}).identify(blank).hand_id is None
+        assert gallery().identify(blank).hand_id is None
+
+
+def test_a_palm_with_little_reliable_skin_is_a_retry_and_is_not_enrolled():
+    faint = _with_cells(probe(7, 0), lambda cells: 0.6 * cells)
+    assert gallery().identify(faint).refusal is Refusal.NO_VEINS
+    assert check_enrolment([faint], gallery()).reason == "poor"
+
+
+def test_the_palm_decides_when_the_side_is_misjudged():
+    assert gallery().identify(replace(probe(1, 4), side="left")).hand_id == "1"
+
+
+def test_the_threshold_rises_with_templates_frames_and_strictness():
+    one = {"1": [probe(1, 0).template]}
+    lowest = Gallery(model(), one).threshold()
+    assert lowest < Gallery(model(), one).threshold(frames=3) < gallery().threshold()
+    assert lowest < Gallery(model(), one, 1e-6).threshold()
+
+
+def test_a_score_must_reach_the_threshold_of_all_the_frames_tried():
+    score = gallery().identify(probe(1, 4)).score
+    card = replace(model().card, tails=(Tail("", score - math.log(1e-3 * 9 / 1e-5) - 8, 1),))
+    edge = Gallery(
+        SimpleNamespace(card=card), {str(p): [probe(p, c).template for c in range(3)] for p in (1, 2, 3)}
+    )
+    assert edge.identify(probe(1, 4), frames=1).hand_id == "1"
+    assert edge.identify(probe(1, 4), frames=3000).hand_id is None
+
+
+def test_the_threshold_is_where_the_worst_tail_gives_the_rate():
+    tails = (Tail("steep", 5, 0.1), Tail("long", 4, 0.5))
+    assert 1e-3 * math.exp(-(threshold(tails, 1e-5, 300) - 4) / 0.5) * 300 == pytest.approx(1e-5)
+    assert threshold((), 1e-5, 300) == math.inf
+
+
+@pytest.mark.parametrize("rate", [1.1e-4, 1, 0, -1e-5, math.nan])
+def test_a_dangerous_rate_is_refused(rate):
+    with pytest.raises(VeinlockError, match="false-accept rate"):
+        Gallery(model(), {}, rate)
+
+
+def test_elastic_matching_forgives_a_stretch_but_not_a_shuffle():
+    cells = np.random.default_rng(0).normal(size=(1, 32, 32, 48)).astype(np.float32)
+    cells /= np.linalg.norm(cells, axis=-1, keepdims=True)
+    anchors = PALM.anchors(cells)[..., None]
+    stretched = cells[:, :, np.linspace(1, 30, 32).round().astype(int)]
+    assert PALM.match(PALM.windows(stretched), anchors)[0] == pytest.approx(1, abs=1e-4)
+    assert PALM.match(PALM.windows(cells), anchors[:, ::-1, ::-1])[0] < 0.15
+
+
+def test_enrolment_takes_one_new_hand():
+    assert check_enrolment([probe(7, capture) for capture in range(3)], gallery()) is None
+
+
+@pytest.mark.parametrize("others", [[(8, 0)], [(7, 2, "left")], [(8, 0), (8, 1)]])
+def test_enrolment_refuses_a_second_hand_among_the_captures(others):
+    probes = [probe(7, 0), probe(7, 1), *(probe(*other) for other in others)]
+    assert check_enrolment(probes, gallery()).reason == "mixed"
+
+
+def test_enrolment_names_the_hand_that_is_already_there():
+    fault = check_enrolment([probe(2, 4), probe(2, 5)], gallery())
+    assert (fault.reason, fault.hand_id) == ("already_enrolled", "2")
+
+
+def test_a_template_scores_the_same_after_storage():
+    template = probe(1, 0).template
+    before, after = gallery().scores(probe(1, 4), [template, Template.from_bytes(template.to_bytes())])
+    assert before == pytest.approx(after, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda b: b"", lambda b: b[:-1], lambda b: b + b"\0", lambda b: b"\x63" + b[1:]]
+)
+def test_a_damaged_template_is_refused(spoil):
+    with pytest.raises(VeinlockError, match="damaged"):
+        Template.from_bytes(spoil(probe(1, 0).template.to_bytes()))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "cannot read"),
+        (SHIPPED.read_bytes()[:5000], "damaged"),
+        ((SHIPPED.parents[1] / "vision" / "finder.onnx").read_bytes(), "not a model for this Veinlock"),
+    ],
+    ids=["missing", "cut short", "another network"],
+)
+def test_a_bad_model_file_is_named(tmp_path, content, cause):
+    if content:
+        (tmp_path / "m.onnx").write_bytes(content)
+    with pytest.raises(VeinlockError, match=cause):
+        Model(tmp_path / "m.onnx")
+
+
+def test_all_shipped_networks_fit_in_two_megabytes():
+    assert 100_000 < sum(path.stat().st_size for path in SHIPPED.parents[1].rglob("*.onnx")) <= 2_000_000
