@@ -15,20 +15,32 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from simulated_door import fill_vault, megabytes
 
 from veinlock.config import Config
 from veinlock.hardware.clock import SimulatedClock
+from veinlock.hardware.lights import Banks
 from veinlock.operations import recognition
 from veinlock.operations.session import connect
 from veinlock.reader.reader import Reader
 from veinlock.service.simulator import Simulator
+from veinlock.synthetic.scenes import hand_scene
 
 STARTS = 5
 IDLE_SECONDS = 60
 SETTLE_SECONDS = 3
+RESIDENT = 1
+# The command itself, but shown a ready-made hand: rendering one takes 40 MB that a real door never needs.
+DAEMON = """
+import sys, numpy, veinlock.cli, veinlock.service.simulator as simulator
+hand = numpy.load(sys.argv.pop(1), mmap_mode="r")
+simulator.hand_scene = lambda *_: lambda time, banks: hand[banks.value]
+veinlock.cli.main()
+"""
 
 
 def processor_seconds(process: subprocess.Popen[str]) -> float:
@@ -42,11 +54,12 @@ def started(state: Path) -> Iterator[tuple[subprocess.Popen[str], float]]:
     with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
         systemd.bind(f"{folder}/notify")
         systemd.settimeout(60)
-        command = [sys.executable, "-m", "veinlock.cli", "run", "--simulate", "--state", str(state)]
-        start, environment = time.monotonic(), {"NOTIFY_SOCKET": f"{folder}/notify"}
-        with subprocess.Popen(
-            command, env=environment, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-        ) as daemon:
+        scene = hand_scene(RESIDENT, 3)
+        np.save(f"{folder}/hand.npy", [scene(0, Banks(lit)) for lit in range(Banks.BOTH.value + 1)])
+        command = [sys.executable, "-c", DAEMON, f"{folder}/hand.npy", "run", "--simulate", "--state", state]
+        environment = {"NOTIFY_SOCKET": f"{folder}/notify", "MALLOC_ARENA_MAX": "1"}  # as under the unit
+        start = time.monotonic()
+        with subprocess.Popen(command, env=environment, stdin=PIPE, stderr=PIPE, text=True) as daemon:
             try:
                 systemd.recv(64)
                 yield daemon, time.monotonic() - start
@@ -82,7 +95,7 @@ def main() -> None:
         time.sleep(IDLE_SECONDS)
         share = (processor_seconds(daemon) - before) / IDLE_SECONDS
         print(f"Idle: {share:.1%} of a core, {megabytes(daemon.pid):.0f} MB resident")
-        print("hand 1\nhand 2\nhand 3", file=daemon.stdin, flush=True)
+        print(f"hand {RESIDENT}\n" * 3, file=daemon.stdin, flush=True)
         for _ in range(3):
             print(" ", next(line for line in daemon.stderr if line.startswith(("entry", "refusal"))), end="")
         resident, peak = megabytes(daemon.pid), megabytes(daemon.pid, "VmHWM")
