@@ -21,6 +21,16 @@ def blur(image: Array, sigma: float) -> Array:
     return cv2.resize(blur(half, sigma / 2), (width, height), interpolation=cv2.INTER_LINEAR)
 
 
+def median(values: Array) -> float:
+    """The upper median; on the small arrays of a frame's path, np.median's overhead would dominate."""
+    return float(np.partition(values, values.size // 2, None)[values.size // 2])
+
+
+def side_by_side(strip: Array, count: int) -> Array:
+    """A view of (h, count * w, ...) as the `count` images (count, h, w, ...) that lie side by side in it."""
+    return strip.reshape(len(strip), count, -1, *strip.shape[2:]).swapaxes(0, 1)
+
+
 def transform(matrix: Array, points: Array) -> Array:
     """Map (..., 2) points through a 3x3 homography."""
     mapped = points @ matrix[:, :2].T + matrix[:, 2]

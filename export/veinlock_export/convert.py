@@ -15,6 +15,15 @@ import veinlock.inference  # noqa: F401  (turns the runtime's telemetry off befo
 from veinlock.arrays import Array
 
 Feed = dict[str, Array]  # a network's inputs, by name
+QUANTISED = [
+    "Conv",
+    "Gemm",
+    "Relu",
+    "Add",
+    "Concat",
+    "MaxPool",
+    "Resize",
+]  # int8 averaging is slower than float
 
 
 def to_onnx(network: nn.Module, example: Feed, outputs: Sequence[str]) -> onnx.ModelProto:
@@ -38,6 +47,7 @@ def to_int8(model: onnx.ModelProto, feeds: Iterable[Feed]) -> onnx.ModelProto:
     """Quantise weights and activations, with ranges measured on `feeds`.
 
     Weights keep 7 bits, so that x86 processors without VNNI do not saturate and every machine agrees.
+    Activations are unsigned, because x86 runs half of the convolutions in float when they are signed.
     """
     from onnxruntime import quantization
 
@@ -58,7 +68,8 @@ def to_int8(model: onnx.ModelProto, feeds: Iterable[Feed]) -> onnx.ModelProto:
             quant_format=quantization.QuantFormat.QDQ,
             per_channel=True,
             reduce_range=True,
-            activation_type=quantization.QuantType.QInt8,
+            activation_type=quantization.QuantType.QUInt8,
+            op_types_to_quantize=QUANTISED,
             weight_type=quantization.QuantType.QInt8,
             extra_options={"CalibMovingAverage": True},
         )

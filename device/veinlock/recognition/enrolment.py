@@ -22,7 +22,7 @@ class EnrolmentFault:
 
 
 def check_enrolment(probes: Sequence[Probe], gallery: Gallery) -> EnrolmentFault | None:
-    if not probes or any(gallery.palm_shown(probe) < MIN_PALM_TO_ENROL for probe in probes):
+    if not probes or not all(gallery.palm_shown(probe) >= MIN_PALM_TO_ENROL for probe in probes):
         return EnrolmentFault(
             "poor", "too little of the palm's veins shows; take off any glove and wipe the window"
         )

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from veinlock.arrays import Array
-from veinlock.recognition.maps import LAYOUTS
+from veinlock.recognition.maps import LAYOUTS, squared_lengths
 from veinlock.recognition.template import FULL_SCALE, Probe, Template
 
 SOURCES = ("palm", "fingers", "vector")
@@ -40,7 +40,7 @@ class Stack:
         return cls(
             np.stack([template.vector for template in templates], -1),
             anchors,
-            [np.square(each).sum(-2).reshape(-1, len(templates)) for each in anchors],
+            [np.einsum("...dk,...dk->...k", each, each).reshape(-1, len(templates)) for each in anchors],
             [np.stack([grid.places for grid in each], -1) for each in grids],
             np.array([template.side for template in templates]),
         )
@@ -60,7 +60,7 @@ def compare(probe: Probe, stack: Stack, elsewhere_on_sensor: bool = False) -> Ev
             _apart(layout.windows(grid.places), stack.places[source], probe) if elsewhere_on_sensor else None
         )
         likeness[:, source] = layout.match(probe.windows[source], stack.anchors[source], allowed)
-        strengths = np.square(layout.anchors(grid.descriptors)).sum(-1).ravel()
+        strengths = squared_lengths(layout.anchors(grid.descriptors)).ravel()
         mass[:, source] = strengths @ stack.strengths[source] / len(strengths)
     other_side = (
         stack.sides != probe.side
@@ -72,4 +72,5 @@ def compare(probe: Probe, stack: Stack, elsewhere_on_sensor: bool = False) -> Ev
 def _apart(window_places: Array, anchor_places: Array, probe: Probe) -> Array:
     first, second = probe.grids[PALM].places[0, 0, :2]
     radius = SAME_SPOT_CELLS * np.hypot(*(second - first))
-    return np.square(window_places[..., None] - anchor_places[:, :, :, None, None]).sum(-2) > radius**2
+    x, y = (window_places[..., axis, None] - anchor_places[:, :, :, None, None, axis] for axis in range(2))
+    return x * x + y * y > radius**2

@@ -6,13 +6,16 @@ import numpy as np
 
 from veinlock.arrays import Array
 from veinlock.recognition.evidence import PALM, Stack, compare
+from veinlock.recognition.maps import squared_lengths
 from veinlock.recognition.model import Model
 from veinlock.recognition.scorer import DEFAULT_FALSE_ACCEPT_RATE, threshold
 from veinlock.recognition.shortlist import Shortlist
 from veinlock.recognition.template import Probe, Template
 from veinlock.verdict import Decision, Refusal, Verdict
 
-MIN_PALM_SHOWN = 0.35
+MIN_PALM_SHOWN = 0.35  # see palm_shown; below this there is too little to compare
+DECOY_ALLOWANCE = 1.5  # the score that a decoy reaches by chance
+DECOY_FACTOR = 1.5  # a repeating pattern matches its decoy less well than it matches in place
 SAME_SPOT_FACTOR = 2.0  # how many times the threshold a hand needs where it cannot be told from the window
 
 
@@ -45,27 +48,28 @@ class Gallery:
         """How much reliable skin the probe's palm has, as a share of what a typical pair of captures has."""
         if not probe.grids:
             return 1.0
-        strengths = np.square(probe.grids[PALM].descriptors).sum(-1)
+        strengths = squared_lengths(probe.grids[PALM].descriptors)
         return float(np.square(strengths).mean()) / self.card.scorer.typical_mass[PALM]
 
     def identify(self, probe: Probe, frames: int = 1) -> Verdict:
         """Whose hand this is, if anyone's."""
-        if self.palm_shown(probe) < MIN_PALM_SHOWN:
+        if not self.palm_shown(probe) >= MIN_PALM_SHOWN:  # NaN too
             return Verdict.retry(Refusal.NO_VEINS)
         if not self._templates:
             return Verdict(Decision.NO_MATCH)
         chosen = self._shortlist.choose(probe)
         scores = self.scores(probe, [self._templates[index] for index in chosen])
-        hand_id, best = self._owners[chosen[scores.argmax()]], float(scores.max())
+        nearest, best = chosen[scores.argmax()], float(scores.max())
         needed = self.threshold(frames)
-        if best < needed:
-            return Verdict(Decision.NO_MATCH, score=best)
-        if self._is_skin(probe, self._hands[hand_id], needed):
-            return Verdict(Decision.MATCH, hand_id, best)
+        if best >= needed and self._is_skin(probe, nearest, needed):
+            return Verdict(Decision.MATCH, self._owners[nearest], best)
         return Verdict(Decision.NO_MATCH, score=best)
 
-    def _is_skin(self, probe: Probe, templates: Sequence[Template], needed: float) -> bool:
-        """Whether a match is owed to the hand, not to marks on the window that both captures share."""
-        if self.scores(probe, templates, elsewhere_on_sensor=True).max() >= needed:
+    def _is_skin(self, probe: Probe, nearest: int, needed: float) -> bool:
+        """Whether a match is owed to the hand, not to a fault of the camera that both captures share."""
+        templates, decoys = self._hands[self._owners[nearest]], self._templates[nearest].decoys()
+        scores = self.scores(probe, [*templates, *decoys], elsewhere_on_sensor=True)
+        needed += DECOY_FACTOR * max(0, scores[len(templates) :].max() - DECOY_ALLOWANCE)
+        if scores[: len(templates)].max() >= needed:
             return True
         return bool(self.scores(probe, templates).min() >= SAME_SPOT_FACTOR * needed)

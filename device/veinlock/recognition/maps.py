@@ -6,12 +6,13 @@ slide one cell against its parent, so skin may stretch but not tear.
 """
 
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from veinlock.arrays import Array
+from veinlock.arrays import Array, side_by_side
 
 STRIDE = 4  # crop pixels along a cell's side
 
@@ -32,7 +33,9 @@ class Layout:
     def windows(self, cells: Array) -> Array:
         """(traits, h, w, depth) to (traits, rows, columns, down, across, depth); zero beyond the crop."""
         down, across = self.reach
-        padded = np.pad(cells, ((0, 0), (down, down), (across, across), (0, 0)))
+        traits, height, width, depth = cells.shape
+        padded = np.zeros((traits, height + 2 * down, width + 2 * across, depth), cells.dtype)
+        padded[:, down:-down, across:-across] = cells
         views = sliding_window_view(padded, (2 * down + 1, 2 * across + 1), (1, 2))
         return np.ascontiguousarray(np.moveaxis(self.anchors(views), 3, -1))
 
@@ -49,10 +52,8 @@ class Layout:
             likeness = _slide(likeness)
             if level == 0:
                 likeness = np.square(np.maximum(likeness, 0, out=likeness), out=likeness)
-            traits, height, width, *rest = likeness.shape
-            likeness = likeness.reshape(traits, height // rows, rows, width // columns, columns, *rest).sum(
-                (2, 4)
-            )
+            likeness = reduce(np.add, (likeness[:, row::rows] for row in range(rows)))
+            likeness = reduce(np.add, (likeness[:, :, column::columns] for column in range(columns)))
         return likeness.max((3, 4)).sum((0, 1, 2)) / np.prod(blocks)
 
 
@@ -70,7 +71,11 @@ def _slide(likeness: Array) -> Array:
 def per_cell(image: Array, traits: int) -> Array:
     """Average crops that lie side by side over each cell: (traits, h, w, ...)."""
     small = cv2.resize(image, None, fx=1 / STRIDE, fy=1 / STRIDE, interpolation=cv2.INTER_AREA)
-    return np.stack(np.hsplit(small, traits))
+    return side_by_side(small, traits)
+
+
+def squared_lengths(cells: Array) -> Array:
+    return np.einsum("...d,...d", cells, cells)
 
 
 def descriptors(raw: Array, usable: Array) -> Array:
@@ -80,5 +85,5 @@ def descriptors(raw: Array, usable: Array) -> Array:
     the crop shows no skin.
     """
     cells = np.ascontiguousarray(raw.transpose(0, 2, 3, 1))
-    weights = per_cell(usable, len(raw)) ** 2 / np.sqrt(np.einsum("...d,...d", cells, cells) + 1)
-    return np.nan_to_num(cells * weights[..., None], copy=False, nan=0, posinf=0, neginf=0)
+    weights = per_cell(usable, len(raw)) ** 2 / np.sqrt(squared_lengths(cells) + 1)
+    return cells * weights[..., None]

@@ -70,7 +70,7 @@ class Model:
             Grid(descriptors(raw, crop.usable), _on_sensor(per_cell(field, len(raw)), hand))
             for raw, crop, field in zip(maps, crops, points, strict=False)
         )
-        return Probe(np.nan_to_num(vector / max(np.linalg.norm(vector), 1e-6)), tuple(grids), hand.side)
+        return Probe(vector / (np.linalg.norm(vector) + np.float32(1e-6)), tuple(grids), hand.side)
 
 
 def network_feed(crops: tuple[Crop, Crop]) -> dict[str, Array]:

@@ -8,6 +8,7 @@ from veinlock.arrays import Array
 from veinlock.recognition.template import Probe, Template
 
 LENGTH = 12  # templates
+BLOCK = 64  # templates kept together as bytes; as floats, one block fits the processor's cache
 REACH = 3  # cells that each quarter of the palm may shift
 
 
@@ -17,10 +18,13 @@ class Shortlist:
         if self._count <= LENGTH:
             return
         if templates[0].grids:
-            anchors = np.concatenate([template.grids[0].descriptors for template in templates])
-            self._rows = _quarters(anchors).astype(np.float32)
+            anchors = [template.grids[0].descriptors for template in templates]
+            self._blocks = [
+                _quarters(np.concatenate(anchors[at : at + BLOCK])).transpose(0, 2, 1).copy()
+                for at in range(0, self._count, BLOCK)
+            ]
         else:
-            self._rows = np.stack([template.vector for template in templates])
+            self._vectors = np.stack([template.vector for template in templates])
 
     def choose(self, probe: Probe) -> Array:
         """The indexes of the templates most like the probe."""
@@ -33,9 +37,11 @@ class Shortlist:
             shifted = _quarters(
                 np.moveaxis(near, (2, 3), (0, 1)).reshape(-1, *near.shape[:2], near.shape[-1])
             )
-            likeness = (shifted @ self._rows.transpose(0, 2, 1)).max(1).sum(0)
+            likeness = np.concatenate(
+                [(shifted @ block.astype(np.float32)).max(1).sum(0) for block in self._blocks]
+            )
         else:
-            likeness = self._rows @ probe.vector
+            likeness = self._vectors @ probe.vector
         return np.argpartition(-likeness, LENGTH)[:LENGTH]
 
 

@@ -32,6 +32,20 @@ class Template:
     grids: tuple[Grid, ...]  # anchors of the palm and of the fingers, in bytes; none if the model has no maps
     side: Side
 
+    def decoys(self) -> list["Template"]:
+        """The template with its anchors moved half a crop down, and half a crop across.
+
+        Skin matches them no better than a stranger's does; stripes and other repeating patterns still match.
+        """
+        moved = (
+            tuple(
+                Grid(np.roll(g.descriptors, g.descriptors.shape[axis] // 2, axis), g.places)
+                for g in self.grids
+            )
+            for axis in (1, 2)
+        )
+        return [Template(0 * self.vector, grids, self.side) for grids in moved]
+
     def to_bytes(self) -> bytes:
         parts = [HEADER.pack(FORMAT, self.side == "right", len(self.vector), len(self.grids))]
         parts.append(self.vector.astype("<f4").tobytes())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from veinlock.arrays import Array, blur, sample
+from veinlock.arrays import Array, blur, median, sample, side_by_side
 from veinlock.vision.hand import Hand
 
 TRAITS_IN_CROP = (1, 4)  # the palm's, then the fingers'
@@ -46,21 +46,21 @@ def enhance(grey: Array, traits: int, on_sensor: Array | None = None) -> Crop:
 
     `on_sensor` gives each pixel's place along the sensor's own x and y, in millimetres of hand.
     """
-    floor = DARKEST_SKIN * np.median(grey[::4, ::4])
+    floor = DARKEST_SKIN * median(grey[::4, ::4])
     skin = ((grey > floor) & (grey < SATURATED)).astype(np.uint8)
     usable = cv2.erode(skin, np.ones((3, 3), np.uint8)).astype(np.float32)
     detail = np.log(grey.astype(np.float32) + 2)
     if traits > 1:  # every finger is a cylinder, which says nothing about whose it is
         along = (1, PROFILE_LENGTH)
         detail -= cv2.blur(detail * usable, along) / (cv2.blur(usable, along) + 1e-5)
-    stacked, weight = (cv2.merge(np.hsplit(image, traits)) for image in (detail * usable, usable))
+    stacked, weight = (cv2.merge(list(side_by_side(image, traits))) for image in (detail * usable, usable))
     shading = blur(stacked, SHADING_SIGMA) / (blur(weight, SHADING_SIGMA) + 1e-5)
-    detail = (detail - np.hstack(cv2.split(shading))) * usable
+    detail = (detail - cv2.hconcat(cv2.split(shading))) * usable
     if on_sensor is not None:
         for lines in cv2.split(on_sensor):
             detail = _without_stripes(detail, usable, lines)
     spread = np.abs(detail[::3, ::3][usable[::3, ::3] > 0])
-    contrast = max(MIN_CONTRAST, 1.5 * float(np.median(spread))) if spread.size else 1
+    contrast = max(MIN_CONTRAST, 1.5 * median(spread)) if spread.size else 1
     levels = (128.5 + detail * (GREY_PER_CONTRAST / contrast)).clip(0, 255).astype(np.uint8)
     equalised = cv2.createCLAHE(CLAHE_CLIP, CLAHE_TILES).apply(levels)
     return Crop((equalised.astype(np.float32) - 128) / 96 * usable, usable)
@@ -71,7 +71,7 @@ def _without_stripes(detail: Array, usable: Array, lines: Array) -> Array:
 
     Flickering light and noisy read-out both stripe a frame, and two striped frames look alike.
     """
-    index = ((lines - lines.min()) / STRIPE_MM).astype(np.intp).ravel()
+    index = ((lines - lines.min()) * (1 / STRIPE_MM)).astype(np.intp).ravel()
     sums = np.bincount(index, detail.ravel())
     stripes = sums / (np.bincount(index, usable.ravel()) + STRIPE_PRIOR)
     share = stripes @ sums / (np.vdot(detail, detail) + 1e-9)
@@ -83,4 +83,4 @@ def _without_stripes(detail: Array, usable: Array, lines: Array) -> Array:
 
 def as_batch(image: Array, traits: int) -> Array:
     """Crops that lie side by side, as a network's (traits, 1, height, width)."""
-    return np.stack(np.hsplit(image, traits))[:, None]
+    return np.ascontiguousarray(side_by_side(image, traits)[:, None])

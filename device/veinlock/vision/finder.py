@@ -22,9 +22,10 @@ def cut_hand(frame: Frame) -> Hand | Refusal:
     if refusal := check_size(frame):
         return refusal
     pyramid = Pyramid(frame)
-    seen = locate_hands(pyramid)
+    glimpsed = locate_hands(pyramid)
+    seen = [hand for hand in glimpsed if hand.is_sure]
     if not seen:
-        return Refusal.NO_HAND
+        return Refusal.SPREAD_FINGERS if glimpsed else Refusal.NO_HAND
     sizes = [scale_of(hand_frame(hand.landmarks)) for hand in seen]
     if len(seen) > 1 and sizes[1] > BYSTANDER_SIZE * sizes[0]:
         return Refusal.TWO_HANDS

@@ -8,7 +8,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from veinlock.arrays import Array, similarity, transform
+from veinlock.arrays import Array, median, similarity, transform
 from veinlock.errors import VeinlockError
 from veinlock.vision.frames import Frame
 from veinlock.vision.landmarks import COUNT, Side, hand_frame, scale_of
@@ -50,7 +50,7 @@ class Hand:
     @cached_property
     def brightness(self) -> float:
         """The palm's median grey level."""
-        return float(np.median(self.region[PALM]))
+        return median(self.region[PALM])
 
     @cached_property
     def in_frame(self) -> Array:

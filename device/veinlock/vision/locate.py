@@ -19,7 +19,7 @@ MIN_APART_MM = 60  # palm points any closer belong to one hand
 MAX_LOOKS = 3
 SETTLED_MM = 5.0  # a look that moves the fingers' bases less than this needs no other
 MIN_PRESENCE = 0.5
-MAX_DOUBT_MM = 7.0  # spread of the valleys' heat maps beyond which they are guesses; a sure one has 3.9
+MAX_DOUBT_MM = 7.0  # beyond this the valleys are guesses
 
 
 @dataclass(frozen=True)
@@ -27,20 +27,21 @@ class Sighting:
     landmarks: Array  # frame pixels
     side: Side
     presence: float  # that this is an open hand, from 0 to 1
-    doubt: float  # mm
+    doubt: float  # mm: the spread of the valleys' heat maps, which is 3.9 when the network is sure
+
+    @property
+    def is_sure(self) -> bool:
+        return self.doubt <= MAX_DOUBT_MM
 
 
 def locate_hands(pyramid: Pyramid) -> list[Sighting]:
     """Every open hand in the frame, the largest first."""
     found: list[Sighting] = []
     for glimpse in _glimpses(pyramid):
-        if any(_same_hand(hand_frame(other.landmarks), glimpse) for other in found):
-            continue
-        seen = _look_closer(pyramid, glimpse)
-        frame = hand_frame(seen.landmarks)
-        is_new = not any(_same_hand(hand_frame(other.landmarks), frame) for other in found)
-        if is_new and seen.presence >= MIN_PRESENCE and seen.doubt <= MAX_DOUBT_MM:
-            found.append(seen)
+        if _is_new(glimpse, found):
+            seen = _look_closer(pyramid, glimpse)
+            if seen.presence >= MIN_PRESENCE and _is_new(hand_frame(seen.landmarks), found):
+                found.append(seen)
     return sorted(found, key=lambda seen: -scale_of(hand_frame(seen.landmarks)))
 
 
@@ -56,9 +57,9 @@ def _run(pyramid: Pyramid, to_frame: Array) -> tuple[Array, Array]:
     return hands[0], heat[0]
 
 
-def _same_hand(one: Array, other: Array) -> bool:
-    apart = np.hypot(*(transform(one, PALM_POINT) - transform(other, PALM_POINT)))
-    return bool(apart < MIN_APART_MM * scale_of(one))
+def _is_new(frame: Array, found: list[Sighting]) -> bool:
+    known = (np.linalg.inv(hand_frame(seen.landmarks)) for seen in found if seen.is_sure)
+    return all(np.hypot(*(transform(k @ frame, PALM_POINT) - PALM_POINT)) >= MIN_APART_MM for k in known)
 
 
 def _glimpses(pyramid: Pyramid) -> list[Array]:

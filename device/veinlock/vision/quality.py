@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from veinlock.arrays import Array, blur
+from veinlock.arrays import Array, blur, median
 from veinlock.verdict import Refusal
 from veinlock.vision.enhance import SATURATED
 from veinlock.vision.hand import PALM, Hand
@@ -55,7 +55,7 @@ def texture(hand: Hand) -> tuple[float, float]:
         palm - smooth,
         smooth - 2 * broad + blur(broad, 3),
     )  # the second blur cancels curved shading
-    return float(np.median(np.abs(grain[::3, ::3]))), float(np.median(np.abs(veins[6:-6:3, 6:-6:3])))
+    return median(np.abs(grain[::3, ::3])), median(np.abs(veins[6:-6:3, 6:-6:3]))
 
 
 def _strongest(gradients: Array) -> float:

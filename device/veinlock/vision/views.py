@@ -40,4 +40,4 @@ class Pyramid:
 
 def network_input(view: Frame) -> Array:
     """Log brightness relative to the view's mean, so exposure is irrelevant and dim fingers still show."""
-    return np.log(view.astype(np.float32) / np.float32(view.mean() + 1) + np.float32(0.12))
+    return np.log(view.astype(np.float32) / np.float32(cv2.mean(view)[0] + 1) + np.float32(0.12))

@@ -1,4 +1,4 @@
-"""The edge recipe: the CAE, then the maps, then both together, then the fused vector."""
+"""The edge recipe: the CAE, then the maps, both together, the mean maps, then the fused vector."""
 
 from functools import partial
 from typing import Protocol
@@ -48,6 +48,9 @@ def edge_stages(network: Edge, hands: Hands, recipe: Recipe) -> list[Stage]:
         *cae_stages(network.cae, Drawings(groups, shrink=2), 8, 0.02, Muon),
         Stage("maps", network.ffe, maps, 0.012),
         Stage("end_to_end", nn.ModuleList([network.cae, network.ffe]), maps, 0.003),
+        Stage(
+            "mean", network.means, partial(_mean_loss, network, hands, recipe.batch), 0.05, torch.optim.SGD
+        ),
         Stage("vector", network.fusion, partial(_vector_loss, network, hands, recipe.batch), 0.002),
     ]
 
@@ -107,6 +110,13 @@ def _counterpart_loss(cells: Tensor, places: Tensor, usable: Tensor, rng: Genera
         losses.append(functional.softplus(wrong.log() - right)[valid])
     every = torch.cat(losses)
     return every.sum() / max(1, len(every))
+
+
+def _mean_loss(network: Edge, hands: Hands, batch: int, rng: Generator) -> dict[str, Tensor]:
+    """Descending this keeps a running average."""
+    captures = hands.pairs(batch, rng)
+    maps = network.maps(*network.trunks(*network_inputs(captures)))
+    return {"squared_length": (maps[0].square().sum() + maps[1].square().sum()) / (2 * len(captures))}
 
 
 def _vector_loss(network: Edge, hands: Hands, batch: int, rng: Generator) -> dict[str, Tensor]:

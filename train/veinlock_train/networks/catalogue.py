@@ -1,5 +1,6 @@
 """Builds the network that a recipe names."""
 
+import sys
 from pathlib import Path
 
 import torch
@@ -44,3 +45,13 @@ def trained_network(folder: Path) -> tuple[nn.Module, Recipe]:
     network = NETWORKS[checkpoint.recipe.network](checkpoint.recipe.width)
     network.load_state_dict(checkpoint.weights)
     return network.eval(), checkpoint.recipe
+
+
+def ship_weights(folder: Path) -> None:
+    """Make a finished edge run the one that fine-tuning starts from, in half precision."""
+    weights = trained_network(folder)[0].state_dict()
+    torch.save({k: v.half() if v.is_floating_point() else v for k, v in weights.items()}, SHIPPED_WEIGHTS)
+
+
+if __name__ == "__main__":
+    ship_weights(Path(sys.argv[1]))

@@ -38,6 +38,21 @@ class Trunk(nn.Module):
         return near + self.context(near)
 
 
+class MeanMaps(nn.Module):
+    """What the average rendered hand gives at each cell. The crop's own edges leave their mark there too."""
+
+    def __init__(self, sizes: CropSizes) -> None:
+        super().__init__()
+        palm, length, width = (
+            size // STRIDE for size in (sizes.palm, sizes.finger_length, sizes.finger_width)
+        )
+        self.palm = nn.Parameter(torch.zeros(DESCRIPTOR, palm, palm))
+        self.fingers = nn.Parameter(torch.zeros(4, DESCRIPTOR, length, width))
+
+    def forward(self, palm: Tensor, fingers: Tensor) -> tuple[Tensor, Tensor]:
+        return palm - self.palm, (fingers.reshape(-1, *self.fingers.shape) - self.fingers).flatten(0, 1)
+
+
 class Fusion(nn.Module):
     """All five traits to one vector, from coarse patches of the trunks' maps."""
 
@@ -74,6 +89,7 @@ class Edge(nn.Module):
             nn.Sequential(conv(3 * width, 4 * width, 1), nn.Conv2d(4 * width, DESCRIPTOR, 1))
             for _ in range(5)
         )
+        self.means = MeanMaps(self.sizes)
         self.fusion = Fusion(3 * width, self.sizes)
 
     @property
@@ -90,7 +106,7 @@ class Edge(nn.Module):
     def maps(self, palm: Tensor, fingers: Tensor) -> tuple[Tensor, Tensor]:
         """The branches, on what `trunks` gives."""
         each = [self.branches[1 + finger](fingers[finger::4]) for finger in range(4)]
-        return _peaks(self.branches[0](palm)), _peaks(torch.stack(each, 1).flatten(0, 1))
+        return self.means(_peaks(self.branches[0](palm)), _peaks(torch.stack(each, 1).flatten(0, 1)))
 
     def forward(self, palm: Tensor, fingers: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         features = self.trunks(palm, fingers)

@@ -27,6 +27,7 @@ from veinlock_train.trainer import Stage, training_device
 
 MARGIN = 32
 RMSPROP_RATE = 0.001  # "default parameters", in Keras
+ADAM_RATE = 0.0002  # the paper names no optimiser here; a higher rate saturates the final sigmoids
 CAE_BATCH = 4
 PALM_JITTER, FINGER_JITTER = ((4, 4), 0.04), ((1.5, 4), 0.015)
 PUBLISHED = {  # Table 2
@@ -71,11 +72,17 @@ class PaperLesson:
                 "mirror",
                 nn.ModuleList([network.cnns, network.mirrors]),
                 self._mirror_loss,
-                0.001,
+                ADAM_RATE,
                 torch.optim.Adam,
             ),
-            Stage("triplet", ffe, partial(self._triplet_loss, False), 0.002),
-            Stage("end_to_end", nn.ModuleList([network.cae, ffe]), partial(self._triplet_loss, True), 0.0003),
+            Stage("triplet", ffe, partial(self._triplet_loss, False), ADAM_RATE, torch.optim.Adam),
+            Stage(
+                "end_to_end",
+                nn.ModuleList([network.cae, ffe]),
+                partial(self._triplet_loss, True),
+                ADAM_RATE / 10,
+                torch.optim.Adam,
+            ),
         ]
 
     def results(self) -> str:

@@ -9,4 +9,5 @@ steps:
   joined: 150
   maps: 7000
   end_to_end: 500
-  vector: 0
+  mean: 200
+  vector: 250
