@@ -7,9 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-
 from benchmarks.real_hands import parser
+
 from veinlock.arrays import Array
+from veinlock.recognition.cohort import Cohort
 from veinlock.recognition.evidence import FINGERS, PALM, VECTOR
 from veinlock.recognition.maps import STRIDE
 from veinlock.recognition.model import Model
@@ -69,7 +70,10 @@ def main() -> None:
 
     def row(name: str, trial: Trial, *sources: int) -> None:
         weights = tuple(weight * (index in sources) for index, weight in enumerate(scorer.weights))
-        scores = replace(scorer, weights=weights).score(trial.evidence)
+        scores = (
+            replace(scorer, weights=weights).score(trial.evidence)
+            + (len(sources) < 2) * trial.evidence.commonness
+        )
         classes = scores[trial.same], scores[~trial.same]
         figures = f"{equal_error_rate(*classes):.2%} | {decidability(*classes):.2f} | {false_non_matches(*classes, 1e-4)}"
         print(f"| {name} | {figures} |", flush=True)
@@ -85,6 +89,7 @@ def main() -> None:
     row("Shipped, in float", run_trial(model, samples, source), PALM, FINGERS, VECTOR)
     others = {"Ridge orientation": RidgeOrientation()}
     others |= {run.name: InFloat(trained_network(run)[0]) for run in options.runs}
+    model._cohort = Cohort((), scorer)  # the shipped cohort suits the shipped network only
     for name, model._session in others.items():
         scorer = fit_scorer(run_trial(model, rendered_samples(40), rendered_hand))
         trial = run_trial(model, samples, source)

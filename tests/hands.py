@@ -8,13 +8,13 @@ import numpy as np
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.model import Model
 from veinlock.recognition.pipeline import recognise
-from veinlock.synthetic.optics import LED_BANKS, Placement, illuminate
-from veinlock.synthetic.render import LENS, expose, render_hand
+from veinlock.synthetic import render
+from veinlock.synthetic.optics import Placement
 from veinlock.vision.finder import find_hand
 from veinlock.vision.hand import Hand
 
 model = cache(Model)
-frame = cache(render_hand)
+frame = cache(render.render_hand)
 
 
 def hand_in(picture):
@@ -39,9 +39,7 @@ def verdict(picture):
 
 
 def photograph(surface, placement=None):
-    placement = placement or Placement((5, 0, 205), 0.15)
-    radiance = LENS.project(illuminate(surface, placement, LED_BANKS), surface, placement)
-    return expose(0.65 * radiance, np.random.default_rng(0))
+    return render.photograph(surface, placement or Placement((5, 0, 205), 0.15), np.random.default_rng(0))
 
 
 def turned(picture, degrees, scale=1.0):

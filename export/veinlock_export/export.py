@@ -16,13 +16,13 @@ from veinlock.vision.crops import crop_points
 from veinlock.vision.enhance import crop_hand
 from veinlock.vision.hand import Hand
 from veinlock.vision.views import VIEW
-from veinlock_export.calibrate import MARGIN, RENDERED_MARGIN, UNFITTED, fit_scorer, fit_tails
+from veinlock_export.calibrate import MARGIN, RENDERED_MARGIN, UNFITTED, fit_scorer, fit_tails, make_cohort
 from veinlock_export.convert import Feed, to_int8, to_onnx
 from veinlock_export.cost import milliseconds, multiply_adds
 from veinlock_train.datasets import Sample
 from veinlock_train.evaluation.metrics import decidability, equal_error_rate
 from veinlock_train.evaluation.rendered import rendered_hand, rendered_samples
-from veinlock_train.evaluation.trial import Trial, hand_in_file, run_trial
+from veinlock_train.evaluation.trial import Source, hand_in_file, run_trial
 from veinlock_train.finder.network import Finder
 from veinlock_train.networks.catalogue import trained_network
 from veinlock_train.networks.edge import Edge
@@ -50,18 +50,20 @@ def export_run(folder: Path, out: Path, own_sets: list[list[Sample]], rendered_h
     exact = to_onnx(network, feeds[0], network.outputs)
     small = to_int8(exact, feeds)
     card = Card(recipe.network, network.sizes, UNFITTED, ())
-    int8_model, float_model = _loaded(small, card), _loaded(exact, card)
-    sets = [("rendered hands", rendered, rendered_hand, RENDERED_MARGIN)]
-    sets += [
-        (f"{len({s.hand for s in own})} real hands", own, cache(hand_in_file), MARGIN) for own in own_sets
-    ]
-    for name, samples, source, margin in sets:
-        trial = run_trial(int8_model, samples, source)
-        scorer = fit_scorer(trial) if samples is rendered else card.scorer
-        card = replace(card, scorer=scorer, tails=(*card.tails, *fit_tails(trial, scorer, name, margin)))
-        checked = list(dict.fromkeys(sample.hand for sample in samples))[:CHECKED_HANDS]
-        few = [sample for sample in samples if sample.hand in checked]
-        yield _compare(name, run_trial(float_model, few, source), run_trial(int8_model, few, source), card)
+    bare = _loaded(small, card)
+    trial = run_trial(
+        bare, rendered, rendered_hand
+    )  # with no cohort yet: it would flatter hands rendered like it
+    scorer = fit_scorer(trial)
+    tails = fit_tails(trial, scorer, "rendered hands", RENDERED_MARGIN)
+    card = replace(card, scorer=scorer, cohort=make_cohort(bare))
+    models = _loaded(exact, card), _loaded(small, card)
+    yield _compare("rendered hands", models, rendered, rendered_hand)
+    for own in own_sets:
+        name, source = f"{len({sample.hand for sample in own})} real hands", cache(hand_in_file)
+        yield _compare(name, models, own, source)
+        tails += fit_tails(run_trial(models[1], own, source), scorer, name, MARGIN)
+    card = replace(card, tails=tuple(tails))
     yield _write(_with_card(small, card), exact, feeds[0], out)
 
 
@@ -76,17 +78,20 @@ def _loaded(network: onnx.ModelProto, card: Card) -> Model:
         return Model(path)
 
 
-def _compare(name: str, exact: Trial, small: Trial, card: Card) -> str:
+def _compare(name: str, models: tuple[Model, Model], samples: list[Sample], source: Source) -> str:
+    """Measure the float and the int8 model on the same hands, and refuse to go on if int8 is worse."""
+    checked = list(dict.fromkeys(sample.hand for sample in samples))[:CHECKED_HANDS]
     figures = []
-    for trial in (exact, small):
-        scores = card.scorer.score(trial.evidence)
+    for model in models:
+        trial = run_trial(model, [sample for sample in samples if sample.hand in checked], source)
+        scores = model.card.scorer.score(trial.evidence)
         figures.append(
             [measure(scores[trial.same], scores[~trial.same]) for measure in (equal_error_rate, decidability)]
         )
     (eer, index), (small_eer, small_index) = figures
     line = f"On {name}: EER {eer:.2%} in float and {small_eer:.2%} in int8"
     line += f"; decidability {index:.2f} and {small_index:.2f}"
-    one_pair = 1 / exact.same.sum()
+    one_pair = 1 / trial.same.sum()
     if not (
         small_eer <= eer + MAX_EER_RISE + one_pair and small_index >= index * (1 - MAX_DECIDABILITY_LOSS)
     ):

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 import pytest
-
 from tests.hands import frame, photograph, turned, verdict
+
 from veinlock.arrays import grid
 from veinlock.synthetic.optics import Placement
 from veinlock.synthetic.render import hand_surface

@@ -4,20 +4,21 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-
 from tests.hands import gallery, model, probe
+
 from veinlock.errors import VeinlockError
 from veinlock.recognition.enrolment import check_enrolment
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.maps import PALM
 from veinlock.recognition.model import SHIPPED, Model
 from veinlock.recognition.scorer import Tail, threshold
-from veinlock.recognition.template import Grid, Template
+from veinlock.recognition.template import Template
 from veinlock.verdict import Decision, Refusal
+from veinlock_export.calibrate import creased_hand
 
 
 def _with_cells(source, change):
-    return replace(source, grids=tuple(Grid(change(g.descriptors), g.places) for g in source.grids))
+    return replace(source, grids=tuple(replace(g, descriptors=change(g.descriptors)) for g in source.grids))
 
 
 def test_each_hand_is_named_among_more_than_a_shortlist_holds():
@@ -41,6 +42,14 @@ def test_a_palm_with_little_reliable_skin_is_a_retry_and_is_not_enrolled():
     faint = _with_cells(probe(7, 0), lambda cells: 0.6 * cells)
     assert gallery().identify(faint).refusal is Refusal.NO_VEINS
     assert check_enrolment([faint], gallery()).reason == "poor"
+
+
+def test_deep_creases_make_a_hand_common_and_cost_it_score():
+    creased = model().encode(creased_hand(7, "right"))
+    assert creased.commonness > probe(7, 0).commonness + 0.5
+    template = probe(1, 0).template
+    plain, handicapped = (gallery().scores(replace(creased, commonness=c), [template])[0] for c in (0, 2))
+    assert plain - handicapped == pytest.approx(2)
 
 
 def test_the_palm_decides_when_the_side_is_misjudged():

@@ -1,13 +1,17 @@
 """A fault that enrolment and probe share must never make strangers alike."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from tests.hands import frame, hand_in, model, photograph
 
-from tests.hands import frame, model
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.pipeline import recognise
 from veinlock.synthetic.faults import FAULTS
 from veinlock.synthetic.optics import Placement
+from veinlock.synthetic.render import hand_surface, identity
+from veinlock.synthetic.skin import NEAR_INFRARED
 from veinlock.vision.finder import find_hand
 from veinlock.vision.hand import Hand
 
@@ -35,6 +39,26 @@ def test_a_stranger_on_the_very_spot_of_an_enrolled_capture_stays_out(fault, str
     for stranger in (7, 8):
         picture = _through(fault, strength, frame(stranger, 0, placement=SPOTS[0]))
         assert recognise(picture, model(), gallery).hand_id is None
+
+
+@pytest.mark.parametrize("fault", ["scratches", "smudges", "banding"])
+@pytest.mark.parametrize("strength", [0.05, 0.1, 0.2, 0.4, 0.8])
+def test_a_hand_rest_and_a_dirty_window_together_admit_no_stranger(fault, strength):
+    """The worst case: one enrolled capture, and a stranger of the very same shape in the very same place."""
+    surface = hand_surface(1)
+    twin = replace(surface, albedo=hand_surface(1, contrast=0 * NEAR_INFRARED).albedo)
+    twin = twin.with_skin(identity(8, "right")[1], NEAR_INFRARED)
+    owner, stranger = (_through(fault, strength, photograph(each)) for each in (surface, twin))
+    hand = find_hand(owner)
+    enrolled = {"1": [model().encode(hand).template]} if isinstance(hand, Hand) else {}
+    assert recognise(stranger, model(), Gallery(model(), enrolled)).hand_id is None
+
+
+def test_on_a_clean_window_a_hand_rest_works():
+    gallery = Gallery(
+        model(), {"1": [model().encode(hand_in(frame(1, n, placement=SPOTS[0]))).template for n in range(3)]}
+    )
+    assert recognise(frame(1, 5, placement=SPOTS[0]), model(), gallery).hand_id == "1"
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from veinlock.arrays import Array
-from veinlock.recognition.maps import LAYOUTS, squared_lengths
+from veinlock.recognition.maps import squared_lengths
 from veinlock.recognition.template import FULL_SCALE, Probe, Template
 
 SOURCES = ("palm", "fingers", "vector")
@@ -17,10 +17,9 @@ SAME_SPOT_CELLS = 1.7  # cells nearer than this on the sensor see the same scrat
 
 @dataclass(frozen=True)
 class Evidence:
-    """Arrays of (..., source)."""
-
-    likeness: Array
-    mass: Array  # how much reliable skin both captures show, from 0 to 1
+    likeness: Array  # (..., source)
+    mass: Array  # (..., source): how much reliable skin both captures show, from 0 to 1
+    commonness: Array  # (...): the two captures' together
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,7 @@ class Stack:
     strengths: list[Array]  # each anchor's squared length
     places: list[Array]
     sides: Array
+    commonness: Array
 
     @classmethod
     def of(cls, templates: Sequence[Template]) -> Self:
@@ -43,6 +43,7 @@ class Stack:
             [np.einsum("...dk,...dk->...k", each, each).reshape(-1, len(templates)) for each in anchors],
             [np.stack([grid.places for grid in each], -1) for each in grids],
             np.array([template.side for template in templates]),
+            np.array([template.commonness for template in templates]),
         )
 
 
@@ -55,18 +56,18 @@ def compare(probe: Probe, stack: Stack, elsewhere_on_sensor: bool = False) -> Ev
     likeness, mass = np.zeros((2, len(stack.sides), len(SOURCES)), np.float32)
     likeness[:, VECTOR], mass[:, VECTOR] = probe.vector @ stack.vectors, 1
     for source, grid in enumerate(probe.grids):
-        layout = LAYOUTS[source]
+        layout = grid.layout
         allowed = (
             _apart(layout.windows(grid.places), stack.places[source], probe) if elsewhere_on_sensor else None
         )
-        likeness[:, source] = layout.match(probe.windows[source], stack.anchors[source], allowed)
+        likeness[:, source] = layout.match(grid.windows, stack.anchors[source], allowed)
         strengths = squared_lengths(layout.anchors(grid.descriptors)).ravel()
         mass[:, source] = strengths @ stack.strengths[source] / len(strengths)
     other_side = (
         stack.sides != probe.side
     )  # one of them was misjudged, or it is another hand: the palm decides
     likeness[other_side, FINGERS:] = mass[other_side, FINGERS:] = 0
-    return Evidence(likeness, mass)
+    return Evidence(likeness, mass, probe.commonness + stack.commonness)
 
 
 def _apart(window_places: Array, anchor_places: Array, probe: Probe) -> Array:

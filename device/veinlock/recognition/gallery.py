@@ -14,9 +14,9 @@ from veinlock.recognition.template import Probe, Template
 from veinlock.verdict import Decision, Refusal, Verdict
 
 MIN_PALM_SHOWN = 0.35  # see palm_shown; below this there is too little to compare
-DECOY_ALLOWANCE = 1.5  # the score that a decoy reaches by chance
-DECOY_FACTOR = 1.5  # a repeating pattern matches its decoy less well than it matches in place
-SAME_SPOT_FACTOR = 2.0  # how many times the threshold a hand needs where it cannot be told from the window
+SKIN_CONTRAST = 0.0035  # few clean palms have more
+MOVED_TOLL = 800  # score per unit of contrast beyond that
+SAME_SPOT_TOLL = 3500  # score per unit of contrast, where a hand cannot be told from the window by its moving
 
 
 class Gallery:
@@ -59,17 +59,18 @@ class Gallery:
             return Verdict(Decision.NO_MATCH)
         chosen = self._shortlist.choose(probe)
         scores = self.scores(probe, [self._templates[index] for index in chosen])
-        nearest, best = chosen[scores.argmax()], float(scores.max())
+        hand_id, best = self._owners[chosen[scores.argmax()]], float(scores.max())
         needed = self.threshold(frames)
-        if best >= needed and self._is_skin(probe, nearest, needed):
-            return Verdict(Decision.MATCH, self._owners[nearest], best)
+        if best >= needed and self._is_skin(probe, self._hands[hand_id], needed):
+            return Verdict(Decision.MATCH, hand_id, best)
         return Verdict(Decision.NO_MATCH, score=best)
 
-    def _is_skin(self, probe: Probe, nearest: int, needed: float) -> bool:
-        """Whether a match is owed to the hand, not to a fault of the camera that both captures share."""
-        templates, decoys = self._hands[self._owners[nearest]], self._templates[nearest].decoys()
-        scores = self.scores(probe, [*templates, *decoys], elsewhere_on_sensor=True)
-        needed += DECOY_FACTOR * max(0, scores[len(templates) :].max() - DECOY_ALLOWANCE)
-        if scores[: len(templates)].max() >= needed:
+    def _is_skin(self, probe: Probe, templates: Sequence[Template], needed: float) -> bool:
+        """Whether a match is owed to the hand, not to a fault of the camera that both captures share.
+
+        A fault can only make a match by outweighing the skin, so the more contrast, the higher the bar.
+        """
+        moved = self.scores(probe, templates, elsewhere_on_sensor=True).max()
+        if moved >= needed + MOVED_TOLL * max(0, probe.contrast - SKIN_CONTRAST):
             return True
-        return bool(self.scores(probe, templates).min() >= SAME_SPOT_FACTOR * needed)
+        return bool(self.scores(probe, templates).min() >= needed + SAME_SPOT_TOLL * probe.contrast)

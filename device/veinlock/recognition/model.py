@@ -12,11 +12,12 @@ from veinlock.arrays import Array, transform
 from veinlock.errors import VeinlockError
 from veinlock.inference import open_session, read_model
 from veinlock.recognition import template
-from veinlock.recognition.maps import descriptors, per_cell
+from veinlock.recognition.cohort import Cohort
+from veinlock.recognition.maps import LAYOUTS, descriptors, per_cell
 from veinlock.recognition.scorer import Scorer, Tail
 from veinlock.recognition.template import Grid, Probe
 from veinlock.vision.crops import CropSizes, crop_points
-from veinlock.vision.enhance import TRAITS_IN_CROP, Crop, as_batch, crop_hand
+from veinlock.vision.enhance import TRAITS_IN_CROP, Crop, as_batch, crop_hand, vein_contrast
 from veinlock.vision.hand import Hand
 
 SHIPPED = Path(__file__).with_name("edge.onnx")
@@ -33,6 +34,7 @@ class Card:
     sizes: CropSizes
     scorer: Scorer
     tails: tuple[Tail, ...]  # with none, nothing ever matches
+    cohort: tuple[str, ...] = ()  # see `cohort.Cohort`
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)}, allow_nan=False)
@@ -43,9 +45,8 @@ class Card:
         if fields["format"] != FORMAT:
             raise ValueError(fields["format"])
         scorer = Scorer(**{name: tuple(values) for name, values in fields["scorer"].items()})
-        return cls(
-            fields["recipe"], CropSizes(**fields["sizes"]), scorer, tuple(Tail(**t) for t in fields["tails"])
-        )
+        tails = tuple(Tail(**tail) for tail in fields["tails"])
+        return cls(fields["recipe"], CropSizes(**fields["sizes"]), scorer, tails, tuple(fields["cohort"]))
 
 
 class Model:
@@ -56,6 +57,7 @@ class Model:
         self._session = open_session(data, path)
         try:
             self.card = Card.from_json(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
+            self._cohort = Cohort(self.card.cohort, self.card.scorer)
         except (LookupError, TypeError, ValueError):
             raise VeinlockError(
                 f"{path} is not a model for this Veinlock; make one with veinlock-export"
@@ -67,10 +69,16 @@ class Model:
         crops = crop_hand(hand, points)
         (vector,), *maps = self._session.run(None, network_feed(crops))
         grids = (
-            Grid(descriptors(raw, crop.usable), _on_sensor(per_cell(field, len(raw)), hand))
-            for raw, crop, field in zip(maps, crops, points, strict=False)
+            Grid(descriptors(raw, crop.usable), _on_sensor(per_cell(field, len(raw)), hand), layout)
+            for raw, crop, field, layout in zip(maps, crops, points, LAYOUTS, strict=False)
         )
-        return Probe(vector / (np.linalg.norm(vector) + np.float32(1e-6)), tuple(grids), hand.side)
+        probe = Probe(
+            vector / (np.linalg.norm(vector) + np.float32(1e-6)),
+            tuple(grids),
+            hand.side,
+            vein_contrast(crops[0].detail),
+        )
+        return self._cohort.rated(probe)
 
 
 def network_feed(crops: tuple[Crop, Crop]) -> dict[str, Array]:

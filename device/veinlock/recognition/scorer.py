@@ -1,8 +1,7 @@
 """From evidence to one score, and from a false-accept rate to the score that a match needs."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -29,10 +28,6 @@ class Scorer:
     spread: tuple[float, ...]  # and its standard deviation
     weights: tuple[float, ...]
 
-    def only(self, source: int) -> Self:
-        """The same scorer, heeding one source."""
-        return replace(self, weights=tuple(float(index == source) for index in range(len(self.weights))))
-
     def excess(self, evidence: Evidence) -> Array:
         """Each source's likeness above chance, in standard deviations."""
         return (evidence.likeness - evidence.mass / self.typical_mass * self.chance) / self.spread
@@ -40,7 +35,8 @@ class Scorer:
     def score(self, evidence: Evidence) -> Array:
         weights = np.array(self.weights) / np.linalg.norm(self.weights)
         variance = (evidence.mass / self.typical_mass) @ weights**2
-        return self.excess(evidence) @ weights / np.sqrt((variance + MASS_FLOOR) / (1 + MASS_FLOOR))
+        fused = self.excess(evidence) @ weights / np.sqrt((variance + MASS_FLOOR) / (1 + MASS_FLOOR))
+        return fused - evidence.commonness
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class Shortlist:
         if self._count <= LENGTH:
             return np.arange(self._count)
         if probe.grids:
-            windows = probe.windows[0][0]
+            windows = probe.grids[0].windows[0]
             margin = windows.shape[2] // 2 - REACH
             near = windows[:, :, margin:-margin, margin:-margin]
             shifted = _quarters(

@@ -9,11 +9,11 @@ import numpy as np
 
 from veinlock.arrays import Array
 from veinlock.errors import VeinlockError
-from veinlock.recognition.maps import LAYOUTS
+from veinlock.recognition.maps import LAYOUTS, Layout
 from veinlock.vision.landmarks import Side
 
 FORMAT = 1  # raise it when crops, enhancement or anchors change: stored templates are then made afresh
-HEADER = struct.Struct("<B?HB")  # format, right?, length of the vector, number of grids
+HEADER = struct.Struct("<B?fHB")  # format, right?, commonness, length of the vector, number of grids
 GRID_HEADER = struct.Struct("<4H")
 FULL_SCALE = 127  # the byte that stands for 1
 
@@ -24,6 +24,17 @@ class Grid:
 
     descriptors: Array
     places: Array  # where each cell fell on the sensor, as (x, y) shares of the frame's longer side
+    layout: Layout
+
+    @cached_property
+    def windows(self) -> Array:
+        """For a probe: the cells that each anchor may match."""
+        return self.layout.windows(self.descriptors)
+
+    def anchors(self) -> "Grid":
+        """For a probe: the cells that a template keeps, in bytes."""
+        kept = (self.layout.anchors(self.descriptors) * FULL_SCALE).round().astype(np.int8)
+        return Grid(kept, self.layout.anchors(self.places).copy(), self.layout)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,23 +42,12 @@ class Template:
     vector: Array  # unit length
     grids: tuple[Grid, ...]  # anchors of the palm and of the fingers, in bytes; none if the model has no maps
     side: Side
-
-    def decoys(self) -> list["Template"]:
-        """The template with its anchors moved half a crop down, and half a crop across.
-
-        Skin matches them no better than a stranger's does; stripes and other repeating patterns still match.
-        """
-        moved = (
-            tuple(
-                Grid(np.roll(g.descriptors, g.descriptors.shape[axis] // 2, axis), g.places)
-                for g in self.grids
-            )
-            for axis in (1, 2)
-        )
-        return [Template(0 * self.vector, grids, self.side) for grids in moved]
+    commonness: float = 0  # how well this hand scores against hands that it cannot be
 
     def to_bytes(self) -> bytes:
-        parts = [HEADER.pack(FORMAT, self.side == "right", len(self.vector), len(self.grids))]
+        parts = [
+            HEADER.pack(FORMAT, self.side == "right", self.commonness, len(self.vector), len(self.grids))
+        ]
         parts.append(self.vector.astype("<f4").tobytes())
         for grid in self.grids:
             parts += [GRID_HEADER.pack(*grid.descriptors.shape), grid.descriptors.tobytes()]
@@ -57,22 +57,22 @@ class Template:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         try:
-            version, is_right, length, count = HEADER.unpack_from(data)
+            version, is_right, commonness, length, count = HEADER.unpack_from(data)
             vector = np.frombuffer(data, "<f4", length, HEADER.size)
             grids, at = [], HEADER.size + vector.nbytes
-            for _ in range(count):
+            for layout in LAYOUTS[:count]:
                 traits, rows, columns, depth = GRID_HEADER.unpack_from(data, at)
                 cells = np.ndarray((traits, rows, columns, depth), np.int8, data, at + GRID_HEADER.size)
                 places = np.ndarray(
                     (traits, rows, columns, 2), "<f4", data, at + GRID_HEADER.size + cells.nbytes
                 )
-                grids.append(Grid(cells, places))
+                grids.append(Grid(cells, places, layout))
                 at += GRID_HEADER.size + cells.nbytes + places.nbytes
         except (struct.error, ValueError, TypeError):
             version = at = None
         if version != FORMAT or at != len(data):
             raise VeinlockError("a stored template is damaged or belongs to another version of Veinlock")
-        return cls(vector, tuple(grids), "right" if is_right else "left")
+        return cls(vector, tuple(grids), "right" if is_right else "left", commonness)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,18 +80,9 @@ class Probe:
     vector: Array
     grids: tuple[Grid, ...]  # every cell
     side: Side
+    contrast: float  # of the palm; see `enhance.vein_contrast`
+    commonness: float = 0
 
     @cached_property
     def template(self) -> Template:
-        anchors = (
-            Grid(
-                (layout.anchors(grid.descriptors) * FULL_SCALE).round().astype(np.int8),
-                layout.anchors(grid.places).copy(),
-            )
-            for layout, grid in zip(LAYOUTS, self.grids, strict=False)
-        )
-        return Template(self.vector, tuple(anchors), self.side)
-
-    @cached_property
-    def windows(self) -> list[Array]:
-        return [layout.windows(grid.descriptors) for layout, grid in zip(LAYOUTS, self.grids, strict=False)]
+        return Template(self.vector, tuple(grid.anchors() for grid in self.grids), self.side, self.commonness)

@@ -84,8 +84,8 @@ def defocus(image: Array, rng: Generator, strength: float, pixels_per_mm: float)
 
 
 def overexposure(image: Array, rng: Generator, strength: float, pixels_per_mm: float) -> Array:
-    skin = np.median(image[image >= image.mean()])
-    return np.minimum(image * float((200 + 150 * strength) / (skin + 1)), 255)
+    skin = np.percentile(image[image >= image.mean()], 80)
+    return np.minimum(image * float((225 + 150 * strength) / (skin + 1)), 255)
 
 
 def reflections(image: Array, rng: Generator, strength: float, pixels_per_mm: float) -> Array:

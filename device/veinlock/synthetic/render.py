@@ -26,12 +26,18 @@ def identity(person: int, side: Side) -> tuple[Anatomy, Array]:
     return anatomy, random_skin(np.random.default_rng([1, person, side == "left"]), anatomy)
 
 
-def hand_surface(person: int, capture: int = 0, side: Side = "right", spread: float | None = None) -> Surface:
+def hand_surface(
+    person: int,
+    capture: int = 0,
+    side: Side = "right",
+    spread: float | None = None,
+    contrast: Array = NEAR_INFRARED,
+) -> Surface:
     """The hand in the posture of one capture; `spread` is 0 for closed fingers and 1 for splayed."""
     anatomy, skin = identity(person, side)
     rng = np.random.default_rng([2, person, capture])
     posture = random_posture(rng, rng.uniform(0.4, 0.9) if spread is None else spread)
-    contrast = NEAR_INFRARED * rng.uniform(0.8, 1.25, 4).astype(np.float32)
+    contrast = contrast * rng.uniform(0.8, 1.25, 4).astype(np.float32)
     surface = pose(anatomy, posture, SURFACE_MM).with_skin(skin, contrast)
     return surface.mirrored() if side == "left" else surface
 
@@ -61,7 +67,12 @@ def render_hand(
 ) -> Frame:
     """One capture of a hand over the reference reader. The same arguments give the same frame."""
     rng = np.random.default_rng([3, person, capture])
-    placement = placement or random_placement(rng)
-    surface = hand_surface(person, capture, side, spread)
+    return photograph(
+        hand_surface(person, capture, side, spread), placement or random_placement(rng), rng, lens
+    )
+
+
+def photograph(surface: Surface, placement: Placement, rng: Generator, lens: Lens = LENS) -> Frame:
+    """A surface over the reference reader, with both banks lit and the exposure suited to its distance."""
     radiance = lens.project(illuminate(surface, placement, LED_BANKS), surface, placement)
     return expose(0.65 * radiance * (placement.position[2] / 200) ** 2, rng)

@@ -13,6 +13,7 @@ ATLAS_CORNER = np.array([-80, -95], np.float32)  # mm
 ATLAS_SHAPE = (416, 384)
 VEINS, MOTTLE, CREASES, GRAIN = range(4)  # the channels of a skin: each an optical density of order one
 NEAR_INFRARED = np.array([0.05, 0.012, 0.04, 0.004], np.float32)  # how much each channel darkens the skin
+VISIBLE_LIGHT = np.array([0.015, 0.008, 0.16, 0.012], np.float32)  # creases show, and hardly any veins
 
 
 def random_skin(rng: Generator, anatomy: Anatomy) -> Array:

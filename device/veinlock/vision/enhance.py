@@ -28,6 +28,7 @@ class Crop:
 
     image: Array  # about -1 to 1, and 0 where not usable
     usable: Array  # 1 where the pixel shows skin, 0 where it is beyond the frame, saturated or background
+    detail: Array  # log brightness less lighting and stripes, before any stretching
 
 
 def crop_hand(hand: Hand, points: tuple[Array, Array]) -> tuple[Crop, Crop]:
@@ -63,7 +64,7 @@ def enhance(grey: Array, traits: int, on_sensor: Array | None = None) -> Crop:
     contrast = max(MIN_CONTRAST, 1.5 * median(spread)) if spread.size else 1
     levels = (128.5 + detail * (GREY_PER_CONTRAST / contrast)).clip(0, 255).astype(np.uint8)
     equalised = cv2.createCLAHE(CLAHE_CLIP, CLAHE_TILES).apply(levels)
-    return Crop((equalised.astype(np.float32) - 128) / 96 * usable, usable)
+    return Crop((equalised.astype(np.float32) - 128) / 96 * usable, usable, detail)
 
 
 def _without_stripes(detail: Array, usable: Array, lines: Array) -> Array:
@@ -79,6 +80,14 @@ def _without_stripes(detail: Array, usable: Array, lines: Array) -> Array:
         return detail
     stripes *= min(1.0, float(share) / SKIN_STRIPE_SHARE - 1)
     return detail - stripes.astype(np.float32)[index].reshape(detail.shape) * usable
+
+
+def vein_contrast(logs: Array) -> float:
+    """The typical depth of what is about as wide as a vein, in an image of log brightness."""
+    smooth = blur(logs, 1.5)
+    broad = blur(smooth, 3)
+    veins = smooth - 2 * broad + blur(broad, 3)  # the second blur cancels curved shading
+    return median(np.abs(veins[6:-6:3, 6:-6:3]))
 
 
 def as_batch(image: Array, traits: int) -> Array:

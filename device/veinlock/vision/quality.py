@@ -5,7 +5,7 @@ import numpy as np
 
 from veinlock.arrays import Array, blur, median
 from veinlock.verdict import Refusal
-from veinlock.vision.enhance import SATURATED
+from veinlock.vision.enhance import SATURATED, vein_contrast
 from veinlock.vision.hand import PALM, Hand
 
 WEBS = np.s_[150:216, 96:256]  # region pixels where the fingers part: the sharpest edges of any hand
@@ -30,7 +30,7 @@ def check_quality(hand: Hand) -> Refusal | None:
         return Refusal.TOO_DARK
     if (hand.region[PALM] >= SATURATED).mean() > MAX_SATURATED:
         return Refusal.TOO_BRIGHT
-    grain, contrast = texture(hand)
+    grain, contrast = _texture(hand)
     if grain > MAX_GRAIN or contrast > MAX_CONTRAST:
         return Refusal.NOISY
     if sharpness(hand) < MIN_SHARPNESS:
@@ -45,17 +45,11 @@ def sharpness(hand: Hand) -> float:
     return float(fine / (coarse + 1e-3) - 1)
 
 
-def texture(hand: Hand) -> tuple[float, float]:
-    """The palm's grain, and its contrast at the width of veins, both as shares of its brightness."""
+def _texture(hand: Hand) -> tuple[float, float]:
+    """The palm's grain and its contrast, both as shares of its brightness."""
     rows, columns = PALM
     palm = np.log(hand.region[rows.start : rows.stop, columns.start : columns.stop].astype(np.float32) + 1)
-    smooth = blur(palm, 1.5)
-    broad = blur(smooth, 3)
-    grain, veins = (
-        palm - smooth,
-        smooth - 2 * broad + blur(broad, 3),
-    )  # the second blur cancels curved shading
-    return median(np.abs(grain[::3, ::3])), median(np.abs(veins[6:-6:3, 6:-6:3]))
+    return median(np.abs(palm - blur(palm, 1.5))[::3, ::3]), vein_contrast(palm)
 
 
 def _strongest(gradients: Array) -> float:

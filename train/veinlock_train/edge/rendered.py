@@ -12,7 +12,15 @@ from veinlock.synthetic.anatomy import random_anatomy, random_posture
 from veinlock.synthetic.faults import FAULTS
 from veinlock.synthetic.noise import log_uniform, smooth_noise
 from veinlock.synthetic.optics import Light, Placement, illuminate
-from veinlock.synthetic.skin import ATLAS_MM, CREASES, MOTTLE, NEAR_INFRARED, VEINS, random_skin
+from veinlock.synthetic.skin import (
+    ATLAS_MM,
+    CREASES,
+    MOTTLE,
+    NEAR_INFRARED,
+    VEINS,
+    VISIBLE_LIGHT,
+    random_skin,
+)
 from veinlock.synthetic.surface import pose
 from veinlock.synthetic.worn import with_band
 from veinlock.vision.crops import PALM_SIDE_MM, CropSizes, finger_points, palm_points
@@ -68,8 +76,8 @@ class RenderedHands:
             person = self._people[index]
             donor = self._people[rng.integers(len(self._people))]
             contrast = NEAR_INFRARED * np.exp(rng.normal(0, (0.5, 0.4, 0.6, 0.5)))
-            if rng.uniform() < 0.1:  # visible light shows creases, and hardly any veins
-                contrast *= (0.3, 0.7, 4, 3)
+            if rng.uniform() < 0.1:
+                contrast *= VISIBLE_LIGHT / NEAR_INFRARED
             skin = person.skin.astype(np.float32)
             skin[..., VEINS] = donor.skin[..., VEINS]
             skin[..., MOTTLE] = np.roll(skin[..., MOTTLE], rng.integers(300, size=2), (0, 1))

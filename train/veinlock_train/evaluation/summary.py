@@ -55,7 +55,7 @@ def summarise(trial: Trial, scorer: Scorer) -> Summary:
     scores, same = scorer.score(trial.evidence), trial.same
     genuine, impostor = scores[same], scores[~same]
     people = (np.array([sample.person for sample in side]) for side in (trial.probes, trial.gallery))
-    alone = {name: scorer.only(source).score(trial.evidence) for source, name in enumerate(SOURCES)}
+    alone = dict(zip(SOURCES, np.moveaxis(scorer.excess(trial.evidence), -1, 0), strict=True))
     return Summary(
         scores=scores,
         same=same,

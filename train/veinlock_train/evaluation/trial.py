@@ -100,6 +100,7 @@ def run_trial(model: Model, samples: Sequence[Sample], source: Source = hand_in_
     columns = [kept[start : start + STACK_SIZE] for start in range(0, len(kept), STACK_SIZE)]
     stacks = [Stack.of([templates[index] for index in chunk]) for chunk in columns]
     likeness, mass = np.full((2, len(probes), len(gallery), len(SOURCES)), np.nan, np.float32)
+    commonness = np.zeros(likeness.shape[:2], np.float32)
 
     def present(row: int) -> Verdict:
         hand = source(probes[row])
@@ -110,7 +111,8 @@ def run_trial(model: Model, samples: Sequence[Sample], source: Source = hand_in_
         for chunk, stack in zip(columns, stacks, strict=True):
             evidence = compare(probe, stack)
             likeness[row, chunk], mass[row, chunk] = evidence.likeness, evidence.mass
+            commonness[row, chunk] = evidence.commonness
         return door.identify(probe)
 
     verdicts = on_every_core(present, range(len(probes)), "probes")
-    return Trial(probes, gallery, Evidence(likeness, mass), verdicts, door.threshold(), refusals)
+    return Trial(probes, gallery, Evidence(likeness, mass, commonness), verdicts, door.threshold(), refusals)
