@@ -1,18 +1,17 @@
-"""Feature maps: a descriptor for every cell of a crop, and their elastic comparison.
+"""Feature maps: a descriptor for every cell of a crop.
 
-An enrolled capture keeps a sparse grid of cells, its anchors. Each anchor is compared with a window of the
-probe's cells. The similarities are summed up a tree of ever larger blocks of anchors, and every block may
-slide one cell against its parent, so skin may stretch but not tear.
+An enrolled capture keeps a sparse grid of cells, its anchors. Each is compared with a window of the probe's.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from veinlock.arrays import Array, side_by_side
+from veinlock.recognition.elastic import sliding_blocks, smooth_warp
 
 STRIDE = 4  # crop pixels along a cell's side
 
@@ -24,7 +23,7 @@ class Layout:
     rows: slice
     columns: slice
     reach: tuple[int, int]  # how far a window extends from its anchor
-    merges: tuple[tuple[int, int], ...]  # how many blocks each level of the tree joins
+    deform: Callable[[Array], Array]
 
     def anchors(self, cells: Array) -> Array:
         """(traits, h, w, depth) to (traits, rows, columns, depth)."""
@@ -46,26 +45,12 @@ class Layout:
         """
         *blocks, down, across, depth = windows.shape
         likeness = (windows.reshape(*blocks, -1, depth) @ anchors).reshape(*blocks, down, across, -1)
-        if allowed is not None:
-            likeness *= allowed
-        for level, (rows, columns) in enumerate(self.merges):
-            likeness = _slide(likeness)
-            if level == 0:
-                likeness = np.square(np.maximum(likeness, 0, out=likeness), out=likeness)
-            likeness = reduce(np.add, (likeness[:, row::rows] for row in range(rows)))
-            likeness = reduce(np.add, (likeness[:, :, column::columns] for column in range(columns)))
-        return likeness.max((3, 4)).sum((0, 1, 2)) / np.prod(blocks)
+        return self.deform(likeness if allowed is None else likeness * allowed)
 
 
-PALM = Layout(slice(2, None, 4), slice(2, None, 4), (6, 6), ((2, 2), (2, 2), (2, 2)))
-FINGERS = Layout(slice(2, None, 4), slice(1, None, 3), (5, 2), ((2, 2), (3, 1)))
+PALM = Layout(slice(2, None, 4), slice(2, None, 4), (6, 6), smooth_warp)
+FINGERS = Layout(slice(2, None, 4), slice(1, None, 3), (5, 2), sliding_blocks)
 LAYOUTS = (PALM, FINGERS)
-
-
-def _slide(likeness: Array) -> Array:
-    """The best of each 3x3 displacements."""
-    tall = np.maximum(np.maximum(likeness[:, :, :, :-2], likeness[:, :, :, 1:-1]), likeness[:, :, :, 2:])
-    return np.maximum(np.maximum(tall[:, :, :, :, :-2], tall[:, :, :, :, 1:-1]), tall[:, :, :, :, 2:])
 
 
 def per_cell(image: Array, traits: int) -> Array:

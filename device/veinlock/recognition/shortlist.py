@@ -7,7 +7,7 @@ import numpy as np
 from veinlock.arrays import Array
 from veinlock.recognition.template import Probe, Template
 
-LENGTH = 12  # templates
+LENGTH = 8  # templates
 BLOCK = 64  # templates kept together as bytes; as floats, one block fits the processor's cache
 REACH = 3  # cells that each quarter of the palm may shift
 

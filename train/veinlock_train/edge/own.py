@@ -5,6 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from veinlock.arrays import Array, grid, sample
+from veinlock.recognition.elastic import quadratic_terms
 from veinlock.recognition.maps import STRIDE
 from veinlock.recognition.model import Model
 from veinlock.vision.crops import PALM_SIDE_MM, crop_points
@@ -83,11 +84,6 @@ def alignment(cells: Array, reference: Array) -> Array:
     if agree.sum() < MIN_AGREEING:
         return np.full_like(pixels, NOWHERE_MM)
     for _ in range(3):
-        fit = np.linalg.lstsq(_quadratic(here[agree]), there[agree], rcond=None)[0]
-        agree |= np.hypot(*(_quadratic(here) @ fit - there).T) < TOLERANCE_CELLS
-    return ((_quadratic(pixels) @ fit + 0.5) * STRIDE - 0.5).astype(np.float32)
-
-
-def _quadratic(points: Array) -> Array:
-    x, y = points[..., 0], points[..., 1]
-    return np.stack([np.ones_like(x), x, y, x * y, x * x, y * y], -1)
+        fit = np.linalg.lstsq(quadratic_terms(here[agree]), there[agree], rcond=None)[0]
+        agree |= np.hypot(*(quadratic_terms(here) @ fit - there).T) < TOLERANCE_CELLS
+    return ((quadratic_terms(pixels) @ fit + 0.5) * STRIDE - 0.5).astype(np.float32)
