@@ -15,8 +15,9 @@ from veinlock.verdict import Decision, Refusal, Verdict
 
 MIN_PALM_SHOWN = 0.35  # see palm_shown; below this there is too little to compare
 SKIN_CONTRAST = 0.0035  # few clean palms have more
-MOVED_TOLL = 800  # score per unit of contrast beyond that
-SAME_SPOT_TOLL = 3500  # score per unit of contrast, where a hand cannot be told from the window by its moving
+MOVED_TOLL = 1000  # score per unit of contrast beyond that
+MOVED_ALLOWANCE = 1.5  # score that a genuine hand loses with the cells that happen not to have moved
+SAME_SPOT_TOLL = 4400  # score per unit of contrast, where a hand cannot be told from the window by its moving
 
 
 class Gallery:
@@ -71,6 +72,6 @@ class Gallery:
         A fault can only make a match by outweighing the skin, so the more contrast, the higher the bar.
         """
         moved = self.scores(probe, templates, elsewhere_on_sensor=True).max()
-        if moved >= needed + MOVED_TOLL * max(0, probe.contrast - SKIN_CONTRAST):
+        if moved + MOVED_ALLOWANCE >= needed + MOVED_TOLL * max(0, probe.contrast - SKIN_CONTRAST):
             return True
         return bool(self.scores(probe, templates).min() >= needed + SAME_SPOT_TOLL * probe.contrast)
