@@ -60,13 +60,13 @@ def make_cohort(model: Model) -> tuple[str, ...]:
 
 def fit_tails(trial: Trial, scorer: Scorer, name: str, margin: float) -> list[Tail]:
     """One tail with every trait in view and, for a model with maps, one for the palm alone."""
-    views = {name: trial.evidence}
-    if np.nanmax(trial.evidence.mass[..., :FINGERS], initial=0) > 0:
+    evidence = trial.evidence
+    tails = [_tail(scorer.score(evidence)[~trial.same], name, margin)]
+    if np.nanmax(evidence.mass[..., FINGERS], initial=0) > 0:
         kept = np.arange(len(SOURCES)) != FINGERS
-        views[f"{name}, palm alone"] = replace(
-            trial.evidence, likeness=trial.evidence.likeness * kept, mass=trial.evidence.mass * kept
-        )
-    return [_tail(scorer.score(evidence)[~trial.same], source, margin) for source, evidence in views.items()]
+        palm = replace(evidence, likeness=evidence.likeness * kept, mass=evidence.mass * kept)
+        tails.append(replace(_tail(scorer.score(palm)[~trial.same], name, margin), palm_alone=True))
+    return tails
 
 
 def _tail(scores: Array, source: str, margin: float) -> Tail:

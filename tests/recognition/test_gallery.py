@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from tests.hands import gallery, model, probe
 
+from veinlock.arrays import grid
 from veinlock.errors import VeinlockError
 from veinlock.recognition.enrolment import check_enrolment
 from veinlock.recognition.gallery import Gallery
@@ -73,9 +74,22 @@ def test_a_score_must_reach_the_threshold_of_all_the_frames_tried():
     assert edge.identify(probe(1, 4), frames=3000).hand_id is None
 
 
+def test_a_palm_without_fingers_must_reach_the_palm_alone_threshold():
+    card = replace(model().card, tails=(Tail("", 5, 0.1), Tail("", 500, 0.1, palm_alone=True)))
+    card = replace(card, scorer=replace(card.scorer, typical_mass=(card.scorer.typical_mass[0], 0.1, 1)))
+    strict = Gallery(SimpleNamespace(card=card), {"1": [probe(1, 0).template]})
+    assert strict.identify(replace(probe(1, 0), contrast=0)).hand_id == "1"
+    assert strict.identify(replace(probe(1, 0), contrast=0, side="left")).hand_id is None
+
+
 def test_the_threshold_is_where_the_worst_tail_gives_the_rate():
     tails = (Tail("steep", 5, 0.1), Tail("long", 4, 0.5))
     assert 1e-3 * math.exp(-(threshold(tails, 1e-5, 300) - 4) / 0.5) * 300 == pytest.approx(1e-5)
+    both = (*tails, Tail("long", 6, 0.5, palm_alone=True))
+    rises = [
+        threshold(both, 1e-5, 300, fingers) - threshold(tails, 1e-5, 300) for fingers in (0, 0.5, 1, 1.3)
+    ]
+    assert rises == pytest.approx([2, 1, 0, 0])
     assert threshold((), 1e-5, 300) == math.inf
 
 
@@ -85,13 +99,20 @@ def test_a_dangerous_rate_is_refused(rate):
         Gallery(model(), {}, rate)
 
 
-def test_elastic_matching_forgives_a_stretch_but_not_a_shuffle():
-    cells = np.random.default_rng(0).normal(size=(1, 32, 32, 48)).astype(np.float32)
-    cells /= np.linalg.norm(cells, axis=-1, keepdims=True)
-    anchors = PALM.anchors(cells)[..., None]
-    stretched = cells[:, :, np.linspace(1, 30, 32).round().astype(int)]
-    assert PALM.match(PALM.windows(stretched), anchors)[0] == pytest.approx(1, abs=1e-4)
-    assert PALM.match(PALM.windows(cells), anchors[:, ::-1, ::-1])[0] < 0.15
+def test_elastic_matching_forgives_a_stretch_but_not_a_tear():
+    waves = np.random.default_rng(0).normal(0, 0.9, (2, 24))
+
+    def likeness(shift):
+        """A smooth map against the same map read at shifted places."""
+        phases = [(grid(32, 32) + each)[None] @ waves for each in (0, shift)]
+        enrolled, seen = (
+            np.concatenate([np.sin(p), np.cos(p)], -1).astype(np.float32) / 24**0.5 for p in phases
+        )
+        return PALM.match(PALM.windows(seen), PALM.anchors(enrolled)[..., None])[0]
+
+    assert likeness((grid(32, 32) - 16) @ [[0.06, 0.04], [-0.04, -0.03]] + (0.5, -1.3)) > 0.85
+    torn = np.kron(np.random.default_rng(1).choice([-2, 2], (8, 8, 2)), np.ones((4, 4, 1)))
+    assert likeness(torn) < 0.4
 
 
 def test_enrolment_takes_one_new_hand():

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from veinlock.arrays import Array
-from veinlock.recognition.evidence import PALM, Stack, compare
+from veinlock.recognition.evidence import FINGERS, PALM, Evidence, Stack, compare
 from veinlock.recognition.maps import squared_lengths
 from veinlock.recognition.model import Model
 from veinlock.recognition.scorer import DEFAULT_FALSE_ACCEPT_RATE, threshold
@@ -15,7 +15,8 @@ from veinlock.verdict import Decision, Refusal, Verdict
 
 MIN_PALM_SHOWN = 0.35  # see palm_shown; below this there is too little to compare
 SKIN_CONTRAST = 0.0035  # few clean palms have more
-MOVED_TOLL = 1000  # score per unit of contrast beyond that
+MOVED_TOLL = 2500  # score per unit of contrast beyond that
+MAX_MOVED_TOLL = 6  # some cameras give all skin more contrast
 MOVED_ALLOWANCE = 1.5  # score that a genuine hand loses with the cells that happen not to have moved
 SAME_SPOT_TOLL = 4400  # score per unit of contrast, where a hand cannot be told from the window by its moving
 
@@ -37,12 +38,15 @@ class Gallery:
         self._false_accept_rate = false_accept_rate
         self.threshold()  # a dangerous rate is refused now, not at the first hand
 
-    def threshold(self, frames: int = 1) -> float:
-        """The score that a match needs, when an attempt may try this many frames."""
-        return threshold(self.card.tails, self._false_accept_rate, len(self._templates) * frames)
+    def threshold(self, frames: int = 1, fingers: float = 1) -> float:
+        """The score that a match needs, when an attempt may try this many frames with this share of the fingers."""
+        return threshold(self.card.tails, self._false_accept_rate, len(self._templates) * frames, fingers)
 
     def scores(self, probe: Probe, templates: Sequence[Template], elsewhere_on_sensor: bool = False) -> Array:
-        scores = self.card.scorer.score(compare(probe, Stack.of(templates), elsewhere_on_sensor))
+        return self._finite_scores(compare(probe, Stack.of(templates), elsewhere_on_sensor))
+
+    def _finite_scores(self, evidence: Evidence) -> Array:
+        scores = self.card.scorer.score(evidence)
         return np.where(np.isfinite(scores), scores, 0)
 
     def palm_shown(self, probe: Probe) -> float:
@@ -59,9 +63,12 @@ class Gallery:
         if not self._templates:
             return Verdict(Decision.NO_MATCH)
         chosen = self._shortlist.choose(probe)
-        scores = self.scores(probe, [self._templates[index] for index in chosen])
+        evidence = compare(probe, Stack.of([self._templates[index] for index in chosen]))
+        scores = self._finite_scores(evidence)
         hand_id, best = self._owners[chosen[scores.argmax()]], float(scores.max())
-        needed = self.threshold(frames)
+        needed = self.threshold(
+            frames, evidence.mass[scores.argmax(), FINGERS] / self.card.scorer.typical_mass[FINGERS]
+        )
         if best >= needed and self._is_skin(probe, self._hands[hand_id], needed):
             return Verdict(Decision.MATCH, hand_id, best)
         return Verdict(Decision.NO_MATCH, score=best)
@@ -72,6 +79,7 @@ class Gallery:
         A fault can only make a match by outweighing the skin, so the more contrast, the higher the bar.
         """
         moved = self.scores(probe, templates, elsewhere_on_sensor=True).max()
-        if moved + MOVED_ALLOWANCE >= needed + MOVED_TOLL * max(0, probe.contrast - SKIN_CONTRAST):
+        toll = np.clip(MOVED_TOLL * (probe.contrast - SKIN_CONTRAST), 0, MAX_MOVED_TOLL)
+        if moved + MOVED_ALLOWANCE >= needed + toll:
             return True
         return bool(self.scores(probe, templates).min() >= needed + SAME_SPOT_TOLL * probe.contrast)

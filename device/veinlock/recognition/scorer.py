@@ -46,11 +46,21 @@ class Tail:
     source: str
     start: float  # the score that a share TAIL_START of them pass, plus a margin
     decay: float  # further score for each factor of e in rarity
+    palm_alone: bool = False  # fitted with the fingers left out
 
 
-def threshold(tails: tuple[Tail, ...], false_accept_rate: float, comparisons: int) -> float:
-    """The score that holds `comparisons` tries together to the given rate, on the worst of the sets."""
+def threshold(
+    tails: tuple[Tail, ...], false_accept_rate: float, comparisons: int, fingers: float = 0
+) -> float:
+    """The score that holds `comparisons` tries together to the given rate, on the worst of the sets.
+
+    `fingers` is how much of them is in view, from 0 to 1. Without them, strangers' scores have a longer tail.
+    """
     if not 0 < false_accept_rate <= LOOSEST_FALSE_ACCEPT_RATE:
         raise VeinlockError(f"the false-accept rate must be above 0 and at most {LOOSEST_FALSE_ACCEPT_RATE}")
     rarity = math.log(TAIL_START * max(1, comparisons) / false_accept_rate)
-    return max((tail.start + tail.decay * rarity for tail in tails), default=math.inf)
+    if not tails:
+        return math.inf
+    always = max(tail.start + tail.decay * rarity for tail in tails if not tail.palm_alone)
+    strictest = max(tail.start + tail.decay * rarity for tail in tails)
+    return strictest - (strictest - always) * min(fingers, 1)
