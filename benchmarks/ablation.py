@@ -31,7 +31,7 @@ RIDGE_FILTERS = [
 
 
 class RidgeOrientation:
-    """Stands in for the network: each cell is its unit vector of Gabor responses, by orientation and width."""
+    """Stands in for the network: each cell is its Gabor responses, by orientation and width."""
 
     def run(self, _: None, feed: Feed) -> list[Array]:
         return [
@@ -78,7 +78,7 @@ def main() -> None:
         figures = f"{equal_error_rate(*classes):.2%} | {decidability(*classes):.2f} | {false_non_matches(*classes, 1e-4)}"
         print(f"| {name} | {figures} |", flush=True)
 
-    print("| Model | EER | Decidability | False non-matches at 0.01% false matches |\n|---|---|---|---|")
+    print("| Model | EER | Decidability | Missed at 0.01% false matches |\n|---|---|---|---|")
     scorer, trial = model.card.scorer, run_trial(model, samples, source)
     row("Shipped", trial, PALM, FINGERS, VECTOR)
     row("Its maps, without the vector", trial, PALM, FINGERS)

@@ -1,9 +1,9 @@
-"""Single frames at the door with 100 hands enrolled from captures 1-3: as they are, altered, and of strangers."""
+"""Single frames at the door, 100 hands enrolled from captures 1-3: as they are, altered, and of strangers."""
 
 import cv2
 import numpy as np
-
 from benchmarks.real_hands import Change, altered, names_given, parser
+
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.model import Model
 from veinlock.vision.finder import cut_hand

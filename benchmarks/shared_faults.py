@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
-
 from benchmarks.real_hands import Change, altered, parser
+
 from veinlock.recognition.evidence import Stack, compare
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.model import Model
@@ -53,6 +53,8 @@ def measure(model: Model, samples: list[Sample], change: Change) -> Counter[str]
         if isinstance(hand, Refusal) or not stacks:
             return Counter(refused=1)
         probe, counts = model.encode(hand), Counter[str]()
+        if doors[0][2].refusal(probe):
+            return Counter(refused=1)
         scores = np.concatenate([model.card.scorer.score(compare(probe, stack)) for stack in stacks])
         lowest = min(door.threshold() for _, _, door in doors) - 0.01  # no door opens for a lower score
         near = {capture.hand for capture, score in zip(enrolled, scores, strict=True) if score >= lowest}
@@ -71,9 +73,7 @@ def main() -> None:
     arguments.add_argument("--seed", type=int, default=100)
     options = arguments.parse_args()
     model, samples = Model(options.model), load_samples(options.casia_ms, options.people)
-    print(
-        "| Fault | Strength | Refused | Owners let in, 100 enrolled | Strangers let in, 1 / 5 / 100 enrolled |"
-    )
+    print("| Fault | Strength | Refused | Owners let in, 100 enrolled | Strangers, 1 / 5 / 100 enrolled |")
     print("|---|---|---|---|---|")
     for name in options.faults:
         for offset, strength in enumerate(options.strengths):

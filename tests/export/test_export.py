@@ -1,7 +1,7 @@
 import onnx
 import pytest
-
 from tests.hands import frame, hand_in, save_set
+
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.model import Model
 from veinlock.recognition.scorer import threshold

@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tests.hands import frame, hand_in, model, photograph
+from tests.hands import frame, hand_in, model, photograph, verdict
 
+from veinlock.arrays import grid
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.pipeline import recognise
 from veinlock.synthetic.faults import FAULTS
 from veinlock.synthetic.optics import Placement
 from veinlock.synthetic.render import hand_surface, identity
 from veinlock.synthetic.skin import NEAR_INFRARED
+from veinlock.verdict import Refusal
 from veinlock.vision.finder import find_hand
 from veinlock.vision.hand import Hand
 
@@ -52,6 +54,13 @@ def test_a_hand_rest_and_a_dirty_window_together_admit_no_stranger(fault, streng
     hand = find_hand(owner)
     enrolled = {"1": [model().encode(hand).template]} if isinstance(hand, Hand) else {}
     assert recognise(stranger, model(), Gallery(model(), enrolled)).hand_id is None
+
+
+@pytest.mark.parametrize(("slope", "answer"), [(0, (None, "1")), (0.6, (Refusal.NOISY, None))])
+def test_stripes_along_the_sensor_are_removed_and_slanting_ones_refused(slope, answer):
+    stripes = 1 + 0.1 * np.sin(grid(480, 640) @ (slope, 1) / 3)
+    result = verdict((frame(1, 5) * stripes).astype(np.uint8))
+    assert (result.refusal, result.hand_id) == answer
 
 
 def test_on_a_clean_window_a_hand_rest_works():

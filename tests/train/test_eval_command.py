@@ -2,8 +2,8 @@ import csv
 import stat
 
 import pytest
-
 from tests.hands import save_set
+
 from veinlock_train.cli import eval_main
 
 

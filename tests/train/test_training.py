@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import torch
 import yaml
+from tests.hands import frame, hand_in, model, save_set
 from torch import nn
 
-from tests.hands import frame, hand_in, model, save_set
 from veinlock.errors import VeinlockError
 from veinlock.synthetic.noise import smooth_noise
 from veinlock_train import trainer

@@ -3,8 +3,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-
 from tests.hands import frame, hand_in, photograph
+
 from veinlock.synthetic.anatomy import random_posture
 from veinlock.synthetic.noise import smooth_noise
 from veinlock.synthetic.optics import Placement

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from tests.hands import frame, hand_in
+
 from veinlock.arrays import similarity, transform
 from veinlock.errors import VeinlockError
 from veinlock.synthetic.anatomy import random_anatomy, random_posture

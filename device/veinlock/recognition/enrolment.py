@@ -10,7 +10,7 @@ from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.scorer import threshold
 from veinlock.recognition.template import Probe
 
-MIN_PALM_TO_ENROL = 0.5  # see Gallery.palm_shown; more than a probe needs
+MIN_PALM_TO_ENROL = 0.5  # share of a typical palm's reliable skin; more than a probe needs
 MIXED_HANDS_RATE = 1e-4  # how often another hand may pass for a further placement of this one
 
 
@@ -22,7 +22,7 @@ class EnrolmentFault:
 
 
 def check_enrolment(probes: Sequence[Probe], gallery: Gallery) -> EnrolmentFault | None:
-    if not probes or not all(gallery.palm_shown(probe) >= MIN_PALM_TO_ENROL for probe in probes):
+    if not probes or any(gallery.refusal(probe, MIN_PALM_TO_ENROL) for probe in probes):
         return EnrolmentFault(
             "poor", "too little of the palm's veins shows; take off any glove and wipe the window"
         )

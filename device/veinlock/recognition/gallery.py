@@ -13,7 +13,8 @@ from veinlock.recognition.shortlist import Shortlist
 from veinlock.recognition.template import Probe, Template
 from veinlock.verdict import Decision, Refusal, Verdict
 
-MIN_PALM_SHOWN = 0.35  # see palm_shown; below this there is too little to compare
+MIN_PALM = 0.35  # share of a typical palm's reliable skin; below it there is too little to compare
+MAX_STRIPINESS = 0.48  # a deep fold gives a clean palm up to 0.44; two striped palms look alike
 SKIN_CONTRAST = 0.0035  # few clean palms have more
 MOVED_TOLL = 2500  # score per unit of contrast beyond that
 MAX_MOVED_TOLL = 6  # some cameras give all skin more contrast
@@ -39,7 +40,7 @@ class Gallery:
         self.threshold()  # a dangerous rate is refused now, not at the first hand
 
     def threshold(self, frames: int = 1, fingers: float = 1) -> float:
-        """The score that a match needs, when an attempt may try this many frames with this share of the fingers."""
+        """The score a match needs, given the frames an attempt may try and the share of fingers in view."""
         return threshold(self.card.tails, self._false_accept_rate, len(self._templates) * frames, fingers)
 
     def scores(self, probe: Probe, templates: Sequence[Template], elsewhere_on_sensor: bool = False) -> Array:
@@ -49,17 +50,19 @@ class Gallery:
         scores = self.card.scorer.score(evidence)
         return np.where(np.isfinite(scores), scores, 0)
 
-    def palm_shown(self, probe: Probe) -> float:
-        """How much reliable skin the probe's palm has, as a share of what a typical pair of captures has."""
+    def refusal(self, probe: Probe, min_palm: float = MIN_PALM) -> Refusal | None:
+        """Why a probe is unfit to compare with anyone, if it is."""
+        if probe.stripiness > MAX_STRIPINESS:
+            return Refusal.NOISY
         if not probe.grids:
-            return 1.0
-        strengths = squared_lengths(probe.grids[PALM].descriptors)
-        return float(np.square(strengths).mean()) / self.card.scorer.typical_mass[PALM]
+            return None
+        mass = np.square(squared_lengths(probe.grids[PALM].descriptors)).mean()
+        return None if mass >= min_palm * self.card.scorer.typical_mass[PALM] else Refusal.NO_VEINS
 
     def identify(self, probe: Probe, frames: int = 1) -> Verdict:
         """Whose hand this is, if anyone's."""
-        if not self.palm_shown(probe) >= MIN_PALM_SHOWN:  # NaN too
-            return Verdict.retry(Refusal.NO_VEINS)
+        if refusal := self.refusal(probe):
+            return Verdict.retry(refusal)
         if not self._templates:
             return Verdict(Decision.NO_MATCH)
         chosen = self._shortlist.choose(probe)

@@ -19,6 +19,7 @@ from veinlock.recognition.template import Grid, Probe
 from veinlock.vision.crops import CropSizes, crop_points
 from veinlock.vision.enhance import TRAITS_IN_CROP, Crop, as_batch, crop_hand, vein_contrast
 from veinlock.vision.hand import Hand
+from veinlock.vision.quality import stripiness
 
 SHIPPED = Path(__file__).with_name("edge.onnx")
 METADATA_KEY = "veinlock"
@@ -77,6 +78,7 @@ class Model:
             tuple(grids),
             hand.side,
             vein_contrast(crops[0].detail),
+            stripiness(crops[0].detail),
         )
         return self._cohort.rated(probe)
 

@@ -81,6 +81,7 @@ class Probe:
     grids: tuple[Grid, ...]  # every cell
     side: Side
     contrast: float  # of the palm; see `enhance.vein_contrast`
+    stripiness: float  # of the palm; see `quality.stripiness`
     commonness: float = 0
 
     @cached_property
