@@ -70,13 +70,12 @@ def main() -> None:
 
     def row(name: str, trial: Trial, *sources: int) -> None:
         weights = tuple(weight * (index in sources) for index, weight in enumerate(scorer.weights))
-        scores = (
-            replace(scorer, weights=weights).score(trial.evidence)
-            + (len(sources) < 2) * trial.evidence.commonness
-        )
+        scores = replace(scorer, weights=weights).score(trial.evidence)
+        if len(sources) == 1:  # the cohort's discount is measured on all sources together
+            scores += trial.evidence.commonness
         classes = scores[trial.same], scores[~trial.same]
-        figures = f"{equal_error_rate(*classes):.2%} | {decidability(*classes):.2f} | {false_non_matches(*classes, 1e-4)}"
-        print(f"| {name} | {figures} |", flush=True)
+        figures = f"{equal_error_rate(*classes):.2%} | {decidability(*classes):.2f}"
+        print(f"| {name} | {figures} | {false_non_matches(*classes, 1e-4)} |", flush=True)
 
     print("| Model | EER | Decidability | Missed at 0.01% false matches |\n|---|---|---|---|")
     scorer, trial = model.card.scorer, run_trial(model, samples, source)

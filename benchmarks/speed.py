@@ -89,9 +89,7 @@ def main() -> None:
     if options.peer:
         extraction, comparisons = peer_milliseconds(options.peer, hands)
         total = extraction + comparisons
-        print(
-            f"bob.bio.vein: {extraction:.0f} + {comparisons:.0f} ms, which is {total / ours:.1f} times as long"
-        )
+        print(f"bob.bio.vein: {extraction:.0f} + {comparisons:.0f} ms, {total / ours:.1f} times as long")
 
     quick = [large.identify(probe).hand_id for probe in encoded]
     shortlist.LENGTH = 10**9

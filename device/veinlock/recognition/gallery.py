@@ -69,20 +69,21 @@ class Gallery:
         evidence = compare(probe, Stack.of([self._templates[index] for index in chosen]))
         scores = self._finite_scores(evidence)
         hand_id, best = self._owners[chosen[scores.argmax()]], float(scores.max())
-        needed = self.threshold(
-            frames, evidence.mass[scores.argmax(), FINGERS] / self.card.scorer.typical_mass[FINGERS]
-        )
-        if best >= needed and self._is_skin(probe, self._hands[hand_id], needed):
+        fingers = evidence.mass[scores.argmax(), FINGERS] / self.card.scorer.typical_mass[FINGERS]
+        needed = self.threshold(frames, fingers)
+        own = scores[[self._owners[index] == hand_id for index in chosen]]
+        if best >= needed and self._is_skin(probe, self._hands[hand_id], own, needed):
             return Verdict(Decision.MATCH, hand_id, best)
         return Verdict(Decision.NO_MATCH, score=best)
 
-    def _is_skin(self, probe: Probe, templates: Sequence[Template], needed: float) -> bool:
+    def _is_skin(self, probe: Probe, templates: Sequence[Template], scores: Array, needed: float) -> bool:
         """Whether a match is owed to the hand, not to a fault of the camera that both captures share.
 
         A fault can only make a match by outweighing the skin, so the more contrast, the higher the bar.
+        `scores` are those of the hand's templates that made the shortlist.
         """
+        if len(scores) == len(templates) and scores.min() >= needed + SAME_SPOT_TOLL * probe.contrast:
+            return True
         moved = self.scores(probe, templates, elsewhere_on_sensor=True).max()
         toll = np.clip(MOVED_TOLL * (probe.contrast - SKIN_CONTRAST), 0, MAX_MOVED_TOLL)
-        if moved + MOVED_ALLOWANCE >= needed + toll:
-            return True
-        return bool(self.scores(probe, templates).min() >= needed + SAME_SPOT_TOLL * probe.contrast)
+        return bool(moved + MOVED_ALLOWANCE >= needed + toll)

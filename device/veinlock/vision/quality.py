@@ -72,7 +72,6 @@ def _spectrum_layout(size: int) -> tuple[Array, Array, Array]:
     """A window, and the direction and place of each frequency that is finer than the palm's shading."""
     across, down = np.meshgrid(np.fft.fftfreq(size, 1 / size), np.arange(size // 2))
     band = np.flatnonzero((np.hypot(across, down) >= 5) & (np.hypot(across, down) <= size / 3))
-    directions = (np.arctan2(down, across).ravel()[band] / np.pi * DIRECTIONS).round().astype(
-        int
-    ) % DIRECTIONS
+    turns = np.arctan2(down, across).ravel()[band] / np.pi
+    directions = (turns * DIRECTIONS).round().astype(int) % DIRECTIONS
     return cv2.createHanningWindow((size, size), cv2.CV_32F), directions, band
