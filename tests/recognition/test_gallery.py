@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from tests.hands import gallery, model, probe
+from tests.hands import frame, gallery, hand_in, model, probe
 
 from veinlock.arrays import grid
 from veinlock.errors import VeinlockError
 from veinlock.recognition.enrolment import check_enrolment
-from veinlock.recognition.gallery import Gallery
+from veinlock.recognition.gallery import MIRROR_DOUBT, Gallery
 from veinlock.recognition.maps import PALM
 from veinlock.recognition.model import SHIPPED, Model
 from veinlock.recognition.scorer import Tail, threshold
@@ -51,6 +51,24 @@ def test_deep_creases_make_a_hand_common_and_cost_it_score():
     template = probe(1, 0).template
     plain, handicapped = (gallery().scores(replace(creased, commonness=c), [template])[0] for c in (0, 2))
     assert plain - handicapped == pytest.approx(2)
+
+
+def test_a_weak_match_is_refused_if_its_mirror_image_matches_better():
+    def faded(grid):
+        blank = np.random.default_rng(0).uniform(size=grid.descriptors.shape[1:3])[..., None] < 0.5
+        return replace(grid, descriptors=np.where(blank, grid.descriptors[..., ::-1], grid.descriptors))
+
+    weak = replace(probe(1, 4), grids=tuple(map(faded, probe(1, 4).grids)))
+    lenient = SimpleNamespace(card=replace(model().card, tails=(Tail("", 3, 0.1),)))
+    both = Gallery(lenient, {str(person): [probe(person, 0).template] for person in (1, 2)})
+    answer = both.identify(weak)
+    assert answer.hand_id == "1" and answer.score < MIRROR_DOUBT
+    assert both.identify(replace(weak, in_mirror=lambda: probe(2, 4))).hand_id is None
+
+
+def test_the_mirror_image_of_a_mirrored_frame_is_the_hand_itself():
+    mirrored = model().encode(hand_in(frame(1, 4)[:, ::-1].copy()))
+    assert gallery().identify(mirrored.in_mirror()).hand_id == "1"
 
 
 def test_the_palm_decides_when_the_side_is_misjudged():

@@ -15,6 +15,7 @@ from veinlock.verdict import Decision, Refusal, Verdict
 
 MIN_PALM = 0.35  # share of a typical palm's reliable skin; below it there is too little to compare
 MAX_STRIPINESS = 0.48  # a deep fold gives a clean palm up to 0.44; two striped palms look alike
+MIRROR_DOUBT = 17  # a score that someone's other hand, mirrored, can come near
 SKIN_CONTRAST = 0.0035  # few clean palms have more
 MOVED_TOLL = 2500  # score per unit of contrast beyond that
 MAX_MOVED_TOLL = 6  # some cameras give all skin more contrast
@@ -65,16 +66,23 @@ class Gallery:
             return Verdict.retry(refusal)
         if not self._templates:
             return Verdict(Decision.NO_MATCH)
+        owners, evidence, scores = self._candidates(probe)
+        nearest = scores.argmax()
+        hand_id, best = owners[nearest], float(scores[nearest])
+        fingers = evidence.mass[nearest, FINGERS] / self.card.scorer.typical_mass[FINGERS]
+        needed = self.threshold(frames, fingers)
+        own = scores[[owner == hand_id for owner in owners]]
+        if best < needed or not self._is_skin(probe, self._hands[hand_id], own, needed):
+            return Verdict(Decision.NO_MATCH, score=best)
+        if best < MIRROR_DOUBT and self._candidates(probe.in_mirror())[2].max() > best:
+            return Verdict(Decision.NO_MATCH, score=best)  # it is a mirror image of another enrolled hand
+        return Verdict(Decision.MATCH, hand_id, best)
+
+    def _candidates(self, probe: Probe) -> tuple[list[str], Evidence, Array]:
+        """The shortlist: each template's hand, evidence and score."""
         chosen = self._shortlist.choose(probe)
         evidence = compare(probe, Stack.of([self._templates[index] for index in chosen]))
-        scores = self._finite_scores(evidence)
-        hand_id, best = self._owners[chosen[scores.argmax()]], float(scores.max())
-        fingers = evidence.mass[scores.argmax(), FINGERS] / self.card.scorer.typical_mass[FINGERS]
-        needed = self.threshold(frames, fingers)
-        own = scores[[self._owners[index] == hand_id for index in chosen]]
-        if best >= needed and self._is_skin(probe, self._hands[hand_id], own, needed):
-            return Verdict(Decision.MATCH, hand_id, best)
-        return Verdict(Decision.NO_MATCH, score=best)
+        return [self._owners[index] for index in chosen], evidence, self._finite_scores(evidence)
 
     def _is_skin(self, probe: Probe, templates: Sequence[Template], scores: Array, needed: float) -> bool:
         """Whether a match is owed to the hand, not to a fault of the camera that both captures share.

@@ -79,6 +79,7 @@ class Model:
             hand.side,
             vein_contrast(crops[0].detail),
             stripiness(crops[0].detail),
+            lambda: self.encode(hand.mirrored()),
         )
         return self._cohort.rated(probe)
 

@@ -1,6 +1,7 @@
 """What a model makes of a hand: the template that enrolment keeps, and the probe that is compared with it."""
 
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -82,6 +83,7 @@ class Probe:
     side: Side
     contrast: float  # of the palm; see `enhance.vein_contrast`
     stripiness: float  # of the palm; see `quality.stripiness`
+    in_mirror: Callable[[], "Probe"]  # encodes the hand's mirror image, which is seldom needed
     commonness: float = 0
 
     @cached_property

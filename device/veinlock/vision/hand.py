@@ -11,7 +11,7 @@ import numpy as np
 from veinlock.arrays import Array, median, similarity, transform
 from veinlock.errors import VeinlockError
 from veinlock.vision.frames import Frame
-from veinlock.vision.landmarks import COUNT, Side, hand_frame, scale_of
+from veinlock.vision.landmarks import COUNT, MIRRORED, Side, hand_frame, scale_of
 from veinlock.vision.views import Pyramid
 
 REGION_MM = 0.5  # per pixel; finer than any vein that shows through skin
@@ -62,6 +62,13 @@ class Hand:
         )
         outline = transform(np.linalg.inv(self.to_frame), corners).round().astype(np.int32)
         return cv2.fillConvexPoly(np.zeros_like(self.region), outline, (255,))
+
+    def mirrored(self) -> "Hand":
+        """The hand as a mirror would show it."""
+        flip = np.array([[-1, 0, REGION_SIZE[0] - 1], [0, 1, 0], [0, 0, 1]])
+        side: Side = "left" if self.side == "right" else "right"
+        landmarks = transform(flip, self.landmarks)[MIRRORED]
+        return Hand(cv2.flip(self.region, 1), landmarks, side, self.to_frame @ flip, self.frame_shape)
 
     def to_bytes(self) -> bytes:
         numbers = (*self.frame_shape, *self.to_frame[:2].flat, *self.landmarks.flat)
