@@ -78,18 +78,23 @@ def test_the_palm_decides_when_the_side_is_misjudged():
 def test_the_threshold_rises_with_templates_frames_and_strictness():
     one = {"1": [probe(1, 0).template]}
     lowest = Gallery(model(), one).threshold()
-    assert lowest < Gallery(model(), one).threshold(frames=3) < gallery().threshold()
+    assert lowest == Gallery(model(), {"1": 100 * one["1"]}).threshold()
+    assert (
+        lowest
+        < Gallery(model(), one).threshold(frames=3)
+        < Gallery(model(), {"1": 400 * one["1"]}).threshold()
+    )
     assert lowest < Gallery(model(), one, 1e-6).threshold()
 
 
 def test_a_score_must_reach_the_threshold_of_all_the_frames_tried():
     score = gallery().identify(probe(1, 4)).score
-    card = replace(model().card, tails=(Tail("", score - math.log(1e-3 * 9 / 1e-5) - 8, 1),))
+    card = replace(model().card, tails=(Tail("", score - math.log(1e-3 * 100 / 1e-5) - 8, 1),))
     edge = Gallery(
         SimpleNamespace(card=card), {str(p): [probe(p, c).template for c in range(3)] for p in (1, 2, 3)}
     )
     assert edge.identify(probe(1, 4), frames=1).hand_id == "1"
-    assert edge.identify(probe(1, 4), frames=3000).hand_id is None
+    assert edge.identify(probe(1, 4), frames=4000).hand_id is None
 
 
 def test_a_palm_without_fingers_must_reach_the_palm_alone_threshold():

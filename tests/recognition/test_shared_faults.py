@@ -63,6 +63,18 @@ def test_stripes_along_the_sensor_are_removed_and_slanting_ones_refused(slope, a
     assert (result.refusal, result.hand_id) == answer
 
 
+@pytest.mark.parametrize("period", [25, 40, 70])
+def test_broad_slanting_bands_of_flicker_admit_no_stranger(period):
+    bands = 1 + 0.25 * np.clip(5 * np.sin(grid(480, 640) @ (0.5, 0.87) * (2 * np.pi / period)), -1, 1)
+    owner, *strangers = (
+        find_hand((frame(person, 0) * bands * 0.9).astype(np.uint8)) for person in (1, 7, 8, 2, 3)
+    )
+    gallery = Gallery(model(), {"1": [model().encode(owner).template]} if isinstance(owner, Hand) else {})
+    for stranger in (hand for hand in strangers if isinstance(hand, Hand)):
+        unnoticed = replace(model().encode(stranger), stripiness=0.3)  # as if the gate had let it by
+        assert gallery.identify(unnoticed).hand_id is None
+
+
 def test_on_a_clean_window_a_hand_rest_works():
     gallery = Gallery(
         model(), {"1": [model().encode(hand_in(frame(1, n, placement=SPOTS[0]))).template for n in range(3)]}

@@ -15,6 +15,10 @@ from veinlock.verdict import Decision, Refusal, Verdict
 
 MIN_PALM = 0.35  # share of a typical palm's reliable skin; below it there is too little to compare
 MAX_STRIPINESS = 0.48  # a deep fold gives a clean palm up to 0.44; two striped palms look alike
+PLAIN_STRIPINESS = 0.25  # below this a palm has no lines long enough to echo
+SKIN_ECHO = 1.5  # the score of a clean palm against other parts of itself
+ECHO_TOLL = 2
+MIN_TEMPLATES = 100  # a small gallery keeps this one's threshold, as a margin against a faulty camera
 MIRROR_DOUBT = 17  # a score that someone's other hand, mirrored, can come near
 SKIN_CONTRAST = 0.0035  # few clean palms have more
 MOVED_TOLL = 2500  # score per unit of contrast beyond that
@@ -42,7 +46,8 @@ class Gallery:
 
     def threshold(self, frames: int = 1, fingers: float = 1) -> float:
         """The score a match needs, given the frames an attempt may try and the share of fingers in view."""
-        return threshold(self.card.tails, self._false_accept_rate, len(self._templates) * frames, fingers)
+        comparisons = max(MIN_TEMPLATES, len(self._templates)) * frames
+        return threshold(self.card.tails, self._false_accept_rate, comparisons, fingers)
 
     def scores(self, probe: Probe, templates: Sequence[Template], elsewhere_on_sensor: bool = False) -> Array:
         return self._finite_scores(compare(probe, Stack.of(templates), elsewhere_on_sensor))
@@ -72,7 +77,7 @@ class Gallery:
         fingers = evidence.mass[nearest, FINGERS] / self.card.scorer.typical_mass[FINGERS]
         needed = self.threshold(frames, fingers)
         own = scores[[owner == hand_id for owner in owners]]
-        if best < needed or not self._is_skin(probe, self._hands[hand_id], own, needed):
+        if best < needed or not self._is_skin(probe, self._hands[hand_id], own, needed + self._echo(probe)):
             return Verdict(Decision.NO_MATCH, score=best)
         if best < MIRROR_DOUBT and self._candidates(probe.in_mirror())[2].max() > best:
             return Verdict(Decision.NO_MATCH, score=best)  # it is a mirror image of another enrolled hand
@@ -83,6 +88,13 @@ class Gallery:
         chosen = self._shortlist.choose(probe)
         evidence = compare(probe, Stack.of([self._templates[index] for index in chosen]))
         return [self._owners[index] for index in chosen], evidence, self._finite_scores(evidence)
+
+    def _echo(self, probe: Probe) -> float:
+        """A toll on lines that match themselves further along: any other hand under them would match too."""
+        if probe.stripiness < PLAIN_STRIPINESS:
+            return 0
+        echo = self.scores(probe, [probe.template], elsewhere_on_sensor=True)[0]
+        return ECHO_TOLL * max(0, float(echo) - SKIN_ECHO)
 
     def _is_skin(self, probe: Probe, templates: Sequence[Template], scores: Array, needed: float) -> bool:
         """Whether a match is owed to the hand, not to a fault of the camera that both captures share.
