@@ -44,7 +44,12 @@ def test_casia_is_chosen_by_people_and_band(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "hand"), [("0007/0007_f_r_01.jpg", "0007_r"), ("007/left/ring_1.bmp", "007_left/ring")]
+    ("name", "hand"),
+    [
+        ("0007_f_r_01.jpg", "0007_r"),
+        ("0181/0178_m_l_01.jpg", "0181_l"),
+        ("007/left/ring_1.bmp", "007_left/ring"),
+    ],
 )
 def test_other_public_layouts_are_recognised(tmp_path, name, hand):
     assert [sample.hand for sample in load_samples(_touch(tmp_path, name))] == [hand]

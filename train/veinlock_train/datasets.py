@@ -14,7 +14,8 @@ DEFAULT_BAND = "850"
 # Each is matched against the end of a path, without its suffix.
 LAYOUTS = (
     re.compile(r"/(?P<person>\d{3})_(?P<part>[lr])_(?P<band>\d{3}|WHT)_\d\d$"),  # CASIA-MS-PalmprintV1
-    re.compile(r"/(?P<person>\d{4})_[mf]_(?P<part>[lr])_\d\d$"),  # CASIA-PalmprintV1
+    # CASIA-PalmprintV1. The folder names the person where there is one: 0181's files are all called 0178.
+    re.compile(r"/(?P<person>\d{4})(/\d{4})?_[mf]_(?P<part>[lr])_\d\d$"),
     re.compile(r"/(?P<person>\d{3})/(?P<part>(left|right)/(index|middle|ring))_\d$"),  # SDUMLA-HMT
 )
 SIDE_SUFFIX = re.compile(
