@@ -86,6 +86,10 @@ def main() -> None:
     row("Its finger maps alone", trial, FINGERS)
     model._session = InFloat(new_network(load_recipe("fine-tune")))
     row("Shipped, in float", run_trial(model, samples, source), PALM, FINGERS, VECTOR)
+    blind = new_network(load_recipe("fine-tune"))
+    blind.cae.register_forward_hook(lambda _, __, drawn: drawn.mean((2, 3), keepdim=True).expand_as(drawn))
+    model._session = InFloat(blind)
+    row("With the CAE's drawings blanked", run_trial(model, samples, source), PALM, FINGERS, VECTOR)
     others = {"Ridge orientation": RidgeOrientation()}
     others |= {run.name: InFloat(trained_network(run)[0]) for run in options.runs}
     model._cohort = Cohort((), scorer)  # the shipped cohort suits the shipped network only
