@@ -16,11 +16,11 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from simulated_door import fill_vault
-from veinlock.recognition.model import Model
 
 from veinlock.config import Config, DoorConfig
 from veinlock.hardware.simulated_camera import CameraFault
 from veinlock.operations import log
+from veinlock.recognition.model import Model
 from veinlock.service.simulator import Simulator
 from veinlock.service.visitor import Visitor, visit
 

@@ -13,8 +13,6 @@ from random import Random
 
 import cv2
 import numpy as np
-from veinlock.recognition.gallery import Gallery
-from veinlock.recognition.model import Model
 
 from veinlock.hardware.camera import Shot
 from veinlock.hardware.clock import SimulatedClock
@@ -23,6 +21,8 @@ from veinlock.hardware.simulated_pins import SimulatedLights
 from veinlock.reader.reader import Reader
 from veinlock.reader.sightings import LiveHand, Nobody
 from veinlock.reader.strobe import BURST_LENGTH
+from veinlock.recognition.gallery import Gallery
+from veinlock.recognition.model import Model
 from veinlock.synthetic.attacks import STEADY_SPEED
 from veinlock.synthetic.render import render_hand
 from veinlock.synthetic.scenes import empty_scene, hand_scene, random_motion
