@@ -51,6 +51,7 @@ def test_names_are_only_ever_json_values_and_are_never_retained(start, broker):
 
 def test_discovery_describes_the_topics_on_which_a_forced_door_shows(start, broker):
     door, home = connected(start, broker, pins={"door_contact": 16})
+    wait_until(lambda: door.controls.status.door_open is False)  # a door that is open at start was not forced
     door.simulator.set_switch("door_contact", closed=False)
     [event] = home.events(1)
     assert (event["event_type"], event["reason"]) == ("alarm", "forced")

@@ -8,6 +8,7 @@ from veinlock.vision.locate import locate_hands
 from veinlock.vision.quality import check_quality
 from veinlock.vision.views import Pyramid
 
+HINT_PRESENCE = 0.95  # a passer-by's outline reaches 0.9, and earns no advice
 BYSTANDER_SIZE = 0.6  # a second hand smaller than this share of the first is someone in the background
 
 
@@ -25,7 +26,8 @@ def cut_hand(frame: Frame) -> Hand | Refusal:
     glimpsed = locate_hands(pyramid)
     seen = [hand for hand in glimpsed if hand.is_sure]
     if not seen:
-        return Refusal.SPREAD_FINGERS if glimpsed else Refusal.NO_HAND
+        is_hand = any(hand.presence >= HINT_PRESENCE for hand in glimpsed)
+        return Refusal.SPREAD_FINGERS if is_hand else Refusal.NO_HAND
     sizes = [scale_of(hand_frame(hand.landmarks)) for hand in seen]
     if len(seen) > 1 and sizes[1] > BYSTANDER_SIZE * sizes[0]:
         return Refusal.TWO_HANDS
