@@ -37,7 +37,7 @@ MAX_EER_RISE = 0.005
 def export_run(folder: Path, out: Path, own_sets: list[list[Sample]], rendered_hands: int) -> Iterator[str]:
     """Write the model to `out`, telling what was measured on the way."""
     network, recipe = trained_network(folder)
-    if isinstance(network, Finder):  # it stays in float: int8 blunts its heat maps
+    if isinstance(network, Finder):  # it stays in float, which ran faster than int8 on x86
         view = {"view": np.zeros((1, 1, VIEW, VIEW), np.float32)}
         finder = to_onnx(network, view, ("hands", "heat"))
         yield _write(finder, finder, view, out)
