@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import onnx
 import torch
+from onnx import numpy_helper
 from torch import nn
 
 import veinlock.inference  # noqa: F401  (turns the runtime's telemetry off before the next import loads it)
@@ -23,6 +24,7 @@ QUANTISED = [
     "Concat",
     "MaxPool",
     "Resize",
+    "DepthToSpace",
 ]  # int8 averaging is slower than float
 
 
@@ -40,7 +42,30 @@ def to_onnx(network: nn.Module, example: Feed, outputs: Sequence[str]) -> onnx.M
             opset_version=17,
             dynamo=False,
         )
-    return onnx.load_from_string(file.getvalue())
+    return _unshared(onnx.load_from_string(file.getvalue()))
+
+
+def _unshared(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Give each use of a weight its own copy. The quantiser leaves a layer in float if it borrows one."""
+    graph = model.graph
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    for node in [node for node in graph.node if node.op_type == "Identity" and node.input[0] in weights]:
+        graph.initializer.append(
+            numpy_helper.from_array(numpy_helper.to_array(weights[node.input[0]]), node.output[0])
+        )
+        graph.node.remove(node)
+    return model
+
+
+def stored_in_half(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Halve a float model's file. The runtime widens the weights once, on loading."""
+    for tensor in (tensor for tensor in model.graph.initializer if len(tensor.dims) > 1):
+        name, half = tensor.name, numpy_helper.to_array(tensor).astype("float16")
+        tensor.CopyFrom(numpy_helper.from_array(half, f"{name}.half"))
+        model.graph.node.insert(
+            0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
+        )
+    return model
 
 
 def to_int8(model: onnx.ModelProto, feeds: Iterable[Feed]) -> onnx.ModelProto:

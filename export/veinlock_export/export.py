@@ -1,6 +1,7 @@
 """From a finished run to a model file that a door can trust."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,7 +18,7 @@ from veinlock.vision.enhance import crop_hand
 from veinlock.vision.hand import Hand
 from veinlock.vision.views import VIEW
 from veinlock_export.calibrate import MARGIN, RENDERED_MARGIN, UNFITTED, fit_scorer, fit_tails, make_cohort
-from veinlock_export.convert import Feed, to_int8, to_onnx
+from veinlock_export.convert import Feed, stored_in_half, to_int8, to_onnx
 from veinlock_export.cost import milliseconds, multiply_adds
 from veinlock_train.datasets import Sample
 from veinlock_train.evaluation.metrics import decidability, equal_error_rate
@@ -40,7 +41,7 @@ def export_run(folder: Path, out: Path, own_sets: list[list[Sample]], rendered_h
     if isinstance(network, Finder):  # it stays in float, which ran faster than int8 on x86
         view = {"view": np.zeros((1, 1, VIEW, VIEW), np.float32)}
         finder = to_onnx(network, view, ("hands", "heat"))
-        yield _write(finder, finder, view, out)
+        yield _write(stored_in_half(deepcopy(finder)), finder, view, out)
         return
     if not isinstance(network, Edge | Paper):
         raise VeinlockError(f"{recipe.network} runs on the workstation only; export an edge or paper run")
