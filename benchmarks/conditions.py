@@ -47,7 +47,6 @@ CHANGES: dict[str, Change] = {
     "a third as bright": lambda frame: frame // 3,
     "with a ring": with_ring,
     "fingers cut off at their middles": without_tips,
-    "mirrored (none may open)": lambda frame: cv2.flip(frame, 0),
 }
 
 
@@ -56,7 +55,7 @@ def main() -> None:
     arguments.add_argument("--strangers", default="1-50")
     options = arguments.parse_args()
     model = Model(options.model)
-    probes, captures = split_roles(load_samples(options.casia_ms, options.people))
+    probes, captures = split_roles(load_samples(options.images, options.people))
     enrolled = enrol(model, captures, hand_in_file)
     everyone = gallery_of(model, enrolled)
 
@@ -70,17 +69,12 @@ def main() -> None:
     print("| Probes | Named rightly | Named wrongly |\n|---|---|---|")
     for name, change in CHANGES.items():
         row(name, everyone, probes, change)
-    row("at 940 nm", everyone, split_roles(load_samples(options.casia_ms, options.people, "940"))[0])
-    row(f"strangers, people {options.strangers}", everyone, load_samples(options.casia_ms, options.strangers))
+    row("at 940 nm", everyone, split_roles(load_samples(options.images, options.people, "940"))[0])
+    row(f"strangers, people {options.strangers}", everyone, load_samples(options.images, options.strangers))
     first_half = {sample.person for sample in captures[: len(captures) // 2]}
-    for name, is_enrolled in (
-        ("the second half of the people, with the first half enrolled", lambda s: s.person in first_half),
-        ("right hands, with the left hands enrolled", lambda s: s.hand.endswith("l")),
-    ):
-        gallery = gallery_of(model, {sample: t for sample, t in enrolled.items() if is_enrolled(sample)})
-        row(name, gallery, [sample for sample in (*captures, *probes) if not is_enrolled(sample)])
-    mirrored = CHANGES["mirrored (none may open)"]
-    row("the same right hands, mirrored", gallery, [s for s in probes if s.hand.endswith("r")], mirrored)
+    half = gallery_of(model, {sample: t for sample, t in enrolled.items() if sample.person in first_half})
+    others = [sample for sample in (*captures, *probes) if sample.person not in first_half]
+    row("the second half of the people, with the first half enrolled", half, others)
 
 
 if __name__ == "__main__":

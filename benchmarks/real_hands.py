@@ -18,7 +18,7 @@ Change = Callable[[Frame], Frame]
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     arguments = argparse.ArgumentParser(description=description)
-    arguments.add_argument("casia_ms", type=Path, help="the folder of CASIA-MS-PalmprintV1's images")
+    arguments.add_argument("images", type=Path, help="the data set's folder")
     arguments.add_argument("--people", default="51-100", help="tune on 1-50 only")
     arguments.add_argument("--model", type=Path)
     return arguments

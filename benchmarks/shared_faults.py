@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+from benchmarks.other_faults import OTHER_FAULTS
 from benchmarks.real_hands import Change, altered, parser
 
 from veinlock.recognition.evidence import Stack, compare
@@ -20,11 +21,12 @@ from veinlock_train.evaluation.trial import STACK_SIZE, enrol, gallery_of, on_ev
 
 PIXELS_PER_MM = 3  # on CASIA-MS
 GALLERY_SIZES = (1, 5, 100)
+KINDS = FAULTS | OTHER_FAULTS
 
 
 def faulty(name: str, strength: float, seed: int) -> Change:
     def change(frame: np.ndarray) -> np.ndarray:
-        seen = FAULTS[name](frame.astype(np.float32), np.random.default_rng(seed), strength, PIXELS_PER_MM)
+        seen = KINDS[name](frame.astype(np.float32), np.random.default_rng(seed), strength, PIXELS_PER_MM)
         return seen.clip(0, 255).round().astype(np.uint8)
 
     return change
@@ -68,11 +70,11 @@ def measure(model: Model, samples: list[Sample], change: Change) -> Counter[str]
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--faults", nargs="+", default=list(FAULTS), choices=FAULTS)
+    arguments.add_argument("--faults", nargs="+", default=list(KINDS), choices=KINDS)
     arguments.add_argument("--strengths", nargs="+", type=float, default=[0.1, 0.35, 0.8])
     arguments.add_argument("--seed", type=int, default=100)
     options = arguments.parse_args()
-    model, samples = Model(options.model), load_samples(options.casia_ms, options.people)
+    model, samples = Model(options.model), load_samples(options.images, options.people)
     print("| Fault | Strength | Refused | Owners let in, 100 enrolled | Strangers, 1 / 5 / 100 enrolled |")
     print("|---|---|---|---|---|")
     for name in options.faults:

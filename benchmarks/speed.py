@@ -55,7 +55,7 @@ def main() -> None:
     arguments.add_argument("--peer", type=Path, help="the python of an environment that has bob.bio.vein")
     options = arguments.parse_args()
     model = Model(options.model)
-    probes, captures = split_roles(load_samples(options.casia_ms, options.people))
+    probes, captures = split_roles(load_samples(options.images, options.people))
     enrolled = enrol(model, captures, hand_in_file)
     fillers = enrol(model, rendered_samples(900)[::4], rendered_hand.__wrapped__)
     thrice = {replace(s, name=f"{s.name}/{n}"): t for s, t in fillers.items() for n in range(3)}

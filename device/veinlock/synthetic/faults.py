@@ -42,6 +42,32 @@ def scratches(image: Array, rng: Generator, strength: float, pixels_per_mm: floa
     return image * (1 + float(rng.choice([-1, -1, 1]) * 0.5 * strength / 255) * softened)
 
 
+def scuffs(image: Array, rng: Generator, strength: float, pixels_per_mm: float) -> Array:
+    """Mixed marks: long and short, straight and curled, light and dark, fading in and out."""
+    marks = np.full(image.shape, 128, np.uint8)
+    for _ in range(_count(image, rng, log_uniform(rng, 2, 25), pixels_per_mm)):
+        curl = rng.normal(0, log_uniform(rng, 0.002, 0.15))  # radians a step
+        headings = rng.uniform(0, 2 * np.pi) + curl * np.arange(int(log_uniform(rng, 5, 80)))
+        steps = 2 * pixels_per_mm * np.stack([np.cos(headings), np.sin(headings)], 1)
+        path = rng.uniform(0, image.shape[::-1]) + np.cumsum(steps, 0) - steps.sum(0) / 2
+        shade = 128 + int(rng.choice([-1, -1, 1]) * rng.integers(40, 128))
+        width = max(1, round(log_uniform(rng, 0.3, 1.2) * pixels_per_mm))
+        cv2.polylines(marks, [(16 * path).astype(np.int32)], False, (shade,), width, cv2.LINE_AA, 4)
+    softened = blur(marks.astype(np.float32) / 128 - 1, log_uniform(rng, 0.1, 0.8) * pixels_per_mm)
+    fading = np.exp(0.35 * smooth_noise(rng, image.shape, 12 * pixels_per_mm))
+    return image * np.exp(0.7 * strength * softened * fading)
+
+
+def dust(image: Array, rng: Generator, strength: float, pixels_per_mm: float) -> Array:
+    specks = np.zeros(image.shape, np.uint8)
+    for _ in range(_count(image, rng, log_uniform(rng, 10, 200), pixels_per_mm)):
+        centre, radius = rng.uniform(0, image.shape[::-1]), log_uniform(rng, 0.2, 1.2) * pixels_per_mm
+        shade = (int(rng.integers(80, 256)),)
+        cv2.circle(specks, (16 * centre).astype(int).tolist(), int(16 * radius), shade, -1, cv2.LINE_AA, 4)
+    softened = blur(specks.astype(np.float32), log_uniform(rng, 0.15, 0.7) * pixels_per_mm)
+    return image * np.exp(-1.2 * strength / 255 * softened)
+
+
 def smudges(image: Array, rng: Generator, strength: float, pixels_per_mm: float) -> Array:
     field = smooth_noise(rng, image.shape, log_uniform(rng, 3, 25) * pixels_per_mm)
     grease = np.clip(field - rng.uniform(0.2, 1.2), 0, 1)
@@ -55,6 +81,16 @@ def banding(image: Array, rng: Generator, strength: float, pixels_per_mm: float)
     wave = np.sin(rows * (2 * np.pi / (log_uniform(rng, 1.8, 14) * pixels_per_mm)))
     ragged = rng.standard_normal(2 * max(image.shape), np.float32)[rows.astype(int)]
     return image * (1 + 0.12 * strength * (wave, np.sign(wave), ragged)[rng.integers(3)])
+
+
+def moire(image: Array, rng: Generator, strength: float, pixels_per_mm: float) -> Array:
+    """Up to three sets of waves, which cross and may bend."""
+    places = grid(*image.shape) / pixels_per_mm
+    places += int(rng.choice([0, 4, 12])) * smooth_noise(rng, places.shape, 50 * pixels_per_mm)
+    count = rng.integers(1, 4)
+    angles = rng.uniform(0, np.pi) + np.pi * (np.arange(count) / count + rng.normal(0, 0.08, count))
+    waves = np.stack([np.cos(angles), np.sin(angles)]) * (2 * np.pi / log_uniform(rng, 2, 14))
+    return image * (1 + 0.07 * strength * np.sin(places @ waves.astype(np.float32)).sum(2))
 
 
 def flicker(image: Array, rng: Generator, strength: float, pixels_per_mm: float) -> Array:
@@ -100,8 +136,11 @@ FAULTS: dict[str, Fault] = {
     fault.__name__: fault
     for fault in (
         scratches,
+        scuffs,
+        dust,
         smudges,
         banding,
+        moire,
         flicker,
         hot_pixels,
         pattern_noise,

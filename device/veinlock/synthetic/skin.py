@@ -20,7 +20,7 @@ def random_skin(rng: Generator, anatomy: Anatomy) -> Array:
     """The four layers of a skin, as (height, width, 4)."""
     veins = _veins(rng, anatomy)
     mottle = sum(weight * _blobs(rng, size) for size, weight in ((0.9, 0.5), (1.6, 0.7), (3.2, 0.7)))
-    return np.dstack([veins, mottle, _creases(rng, anatomy), _blobs(rng, 0.4)])
+    return np.dstack([veins, mottle, _creases(rng, anatomy), _grain(rng)])
 
 
 def to_atlas(points: Array) -> Array:
@@ -111,10 +111,15 @@ def _creases(rng: Generator, anatomy: Anatomy) -> Array:
         for share in np.repeat(JOINTS + rng.normal(0, 0.015, 3), (2, 3, 1))[2 * (digit == 4) :]:
             ends = share + rng.normal(0, 0.016) + rng.normal(0, 0.007, 2)
             joints.append(np.array([_along(anatomy, digit, ends[0], -1), _along(anatomy, digit, ends[1], 1)]))
+    lines = _paint(rng, main + joints, rng.uniform(0.8, 1.6), 0.3)
+    troughs = blur(lines, 2.2 / ATLAS_MM) * rng.uniform(0.5, 3)  # the flesh dips towards a crease
+    return rng.uniform(0.4, 1) * lines + troughs
+
+
+def _grain(rng: Generator) -> Array:
+    """The skin's own surface: fine wrinkles, and pores."""
     wrinkles = [
         _walk(rng, rng.uniform((-55, -70), (55, 100)), rng.uniform(0, 6.3), log_uniform(rng, 5, 35), 0.04)
         for _ in range(rng.integers(30, 160))
     ]
-    lines = _paint(rng, main + joints, rng.uniform(0.8, 1.6), 0.3)
-    troughs = blur(lines, 2.2 / ATLAS_MM) * rng.uniform(0.5, 3)  # the flesh dips towards a crease
-    return rng.uniform(0.4, 1) * lines + troughs + 0.35 * _paint(rng, wrinkles, 0.7, 0.4)
+    return 3.5 * _paint(rng, wrinkles, 0.7, 0.4) + _blobs(rng, 0.4)
