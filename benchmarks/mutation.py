@@ -1,4 +1,4 @@
-"""Mutation-test the path from verdict to relay: break it in one small way at a time; a test must notice.
+"""Mutation-test the path from scores to relay: break it in one small way at a time; a test must notice.
 
     python benchmarks/mutation.py [FILE_NAME...]
 
@@ -16,12 +16,16 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
 
-import hypothesis  # noqa: F401  (loaded once here, rather than in every child)
+import cv2  # noqa: F401  (loaded once here, rather than in every child)
+import hypothesis  # noqa: F401
 import pydantic.main  # noqa: F401
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 TESTS_OF = {
+    "recognition/gallery.py": ["recognition/test_rules.py"],
+    "recognition/skin.py": ["recognition/test_rules.py"],
+    "recognition/enrolment.py": ["recognition/test_rules.py"],
     "service/roster.py": ["service/test_roster.py"],
     "door/judge.py": ["door/test_door.py", "door/test_enrolment.py"],
     "door/attempt.py": ["door/test_door.py"],
@@ -133,7 +137,7 @@ def main() -> int:
     killed = explained = unexplained = 0
     for file, tests in TESTS_OF.items():
         path = REPOSITORY / "device/veinlock" / file
-        if sys.argv[1:] and path.name not in sys.argv[1:]:
+        if sys.argv[1:] and not file.endswith(tuple(sys.argv[1:])):
             continue
         if not tests_pass(path, ast.parse(path.read_text()), tests):
             sys.exit(f"the tests of {file} fail without any mutation")

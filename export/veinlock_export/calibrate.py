@@ -1,27 +1,17 @@
 """Fits a model's scorer and the tails of its strangers' scores."""
 
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 
 from veinlock.arrays import Array
 from veinlock.errors import VeinlockError
-from veinlock.recognition.cohort import pack
 from veinlock.recognition.evidence import FINGERS, SOURCES
-from veinlock.recognition.model import Model
 from veinlock.recognition.scorer import TAIL_START, Scorer, Tail
-from veinlock.synthetic.optics import Placement
-from veinlock.synthetic.render import LENS, hand_surface, photograph
-from veinlock.synthetic.skin import VISIBLE_LIGHT
-from veinlock.vision.hand import Hand
-from veinlock.vision.landmarks import Side
-from veinlock.vision.views import Pyramid
 from veinlock_train.evaluation.trial import Trial
 from veinlock_train.logistic import fit_logistic
 
 UNFITTED = Scorer(*((value,) * len(SOURCES) for value in (1.0, 0.0, 1.0, 1.0)))
-COHORT = range(3_000_000, 3_000_008)  # rendered people; each costs every frame one comparison
 MIN_TAIL_PAIRS = 30  # highest scores that a fit needs; a small set's tail starts lower and is extended
 MARGIN = 0.5  # standard deviations added to a tail that was fitted to real hands
 RENDERED_MARGIN = 1.5  # real strangers are more alike than rendered ones
@@ -42,20 +32,6 @@ def fit_scorer(trial: Trial) -> Scorer:
     return replace(
         scorer, weights=_numbers(np.maximum(weights, 1e-6))
     )  # likeness never counts against a hand
-
-
-def creased_hand(person: int, side: Side) -> Hand:
-    """A rendered hand in visible light, which shows the lines that all palms and fingers have."""
-    surface = hand_surface(person, 0, side, contrast=VISIBLE_LIGHT)
-    landmarks = LENS.landmarks(surface, Placement())
-    return Hand.cut(Pyramid(photograph(surface, Placement(), np.random.default_rng(person))), landmarks, side)
-
-
-def make_cohort(model: Model) -> tuple[str, ...]:
-    templates = (
-        model.encode(creased_hand(person, side)).template for person in COHORT for side in get_args(Side)
-    )
-    return tuple(pack(template) for template in templates if template.grids)
 
 
 def fit_tails(trial: Trial, scorer: Scorer, name: str, margin: float) -> list[Tail]:

@@ -17,7 +17,7 @@ from veinlock.vision.crops import crop_points
 from veinlock.vision.enhance import crop_hand
 from veinlock.vision.hand import Hand
 from veinlock.vision.views import VIEW
-from veinlock_export.calibrate import MARGIN, RENDERED_MARGIN, UNFITTED, fit_scorer, fit_tails, make_cohort
+from veinlock_export.calibrate import MARGIN, RENDERED_MARGIN, UNFITTED, fit_scorer, fit_tails
 from veinlock_export.convert import Feed, stored_in_half, to_int8, to_onnx
 from veinlock_export.cost import milliseconds, multiply_adds
 from veinlock_train.datasets import Sample
@@ -51,13 +51,10 @@ def export_run(folder: Path, out: Path, own_sets: list[list[Sample]], rendered_h
     exact = to_onnx(network, feeds[0], network.outputs)
     small = to_int8(exact, feeds)
     card = Card(recipe.network, network.sizes, UNFITTED, ())
-    bare = _loaded(small, card)
-    trial = run_trial(
-        bare, rendered, rendered_hand
-    )  # with no cohort yet: it would flatter hands rendered like it
+    trial = run_trial(_loaded(small, card), rendered, rendered_hand)
     scorer = fit_scorer(trial)
     tails = fit_tails(trial, scorer, "rendered hands", RENDERED_MARGIN)
-    card = replace(card, scorer=scorer, cohort=make_cohort(bare))
+    card = replace(card, scorer=scorer)
     models = _loaded(exact, card), _loaded(small, card)
     yield _compare("rendered hands", models, rendered, rendered_hand)
     for own in own_sets:

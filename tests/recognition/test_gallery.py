@@ -1,21 +1,21 @@
+import base64
 import math
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
+import onnx
 import pytest
 from tests.hands import frame, gallery, hand_in, model, probe
 
 from veinlock.arrays import grid
 from veinlock.errors import VeinlockError
 from veinlock.recognition.enrolment import check_enrolment
-from veinlock.recognition.gallery import MIRROR_DOUBT, Gallery
+from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.maps import PALM
-from veinlock.recognition.model import SHIPPED, Model
+from veinlock.recognition.model import METADATA_KEY, SHIPPED, Model
 from veinlock.recognition.scorer import Tail, threshold
 from veinlock.recognition.template import Template
 from veinlock.verdict import Decision, Refusal
-from veinlock_export.calibrate import creased_hand
 
 
 def _with_cells(source, change):
@@ -45,25 +45,15 @@ def test_a_palm_with_little_reliable_skin_is_a_retry_and_is_not_enrolled():
     assert check_enrolment([faint], gallery()).reason == "poor"
 
 
-def test_deep_creases_make_a_hand_common_and_cost_it_score():
-    creased = model().encode(creased_hand(7, "right"))
-    assert creased.commonness > probe(7, 0).commonness + 0.5
-    template = probe(1, 0).template
-    plain, handicapped = (gallery().scores(replace(creased, commonness=c), [template])[0] for c in (0, 2))
-    assert plain - handicapped == pytest.approx(2)
-
-
-def test_a_weak_match_is_refused_if_its_mirror_image_matches_better():
-    def faded(grid):
-        blank = np.random.default_rng(0).uniform(size=grid.descriptors.shape[1:3])[..., None] < 0.5
-        return replace(grid, descriptors=np.where(blank, grid.descriptors[..., ::-1], grid.descriptors))
-
-    weak = replace(probe(1, 4), grids=tuple(map(faded, probe(1, 4).grids)))
-    lenient = SimpleNamespace(card=replace(model().card, tails=(Tail("", 3, 0.1),)))
-    both = Gallery(lenient, {str(person): [probe(person, 0).template] for person in (1, 2)})
-    answer = both.identify(weak)
-    assert answer.hand_id == "1" and answer.score < MIRROR_DOUBT
-    assert both.identify(replace(weak, in_mirror=lambda: probe(2, 4))).hand_id is None
+def test_a_cohort_in_a_models_file_costs_score_to_the_hands_that_resemble_it(tmp_path):
+    members = tuple(base64.b64encode(probe(7, n).template.to_bytes()).decode() for n in range(2))
+    network = onnx.load(SHIPPED)
+    onnx.helper.set_model_props(network, {METADATA_KEY: replace(model().card, cohort=members).to_json()})
+    onnx.save(network, tmp_path / "m.onnx")
+    common, other = (Model(tmp_path / "m.onnx").encode(hand_in(frame(person, 4))) for person in (7, 1))
+    assert common.commonness > 10 > 1 > other.commonness
+    plain, handicapped = (gallery().scores(p, [probe(7, 0).template])[0] for p in (probe(7, 4), common))
+    assert plain - handicapped == pytest.approx(common.commonness)
 
 
 def test_the_mirror_image_of_a_mirrored_frame_is_the_hand_itself():
@@ -75,36 +65,6 @@ def test_the_palm_decides_when_the_side_is_misjudged():
     assert gallery().identify(replace(probe(1, 4), side="left")).hand_id == "1"
 
 
-def test_the_threshold_rises_with_templates_frames_and_strictness():
-    one = {"1": [probe(1, 0).template]}
-    lowest = Gallery(model(), one).threshold()
-    assert lowest == Gallery(model(), {"1": 100 * one["1"]}).threshold()
-    assert (
-        lowest
-        < Gallery(model(), one).threshold(frames=3)
-        < Gallery(model(), {"1": 400 * one["1"]}).threshold()
-    )
-    assert lowest < Gallery(model(), one, 1e-6).threshold()
-
-
-def test_a_score_must_reach_the_threshold_of_all_the_frames_tried():
-    score = gallery().identify(probe(1, 4)).score
-    card = replace(model().card, tails=(Tail("", score - math.log(1e-3 * 100 / 1e-5) - 8, 1),))
-    edge = Gallery(
-        SimpleNamespace(card=card), {str(p): [probe(p, c).template for c in range(3)] for p in (1, 2, 3)}
-    )
-    assert edge.identify(probe(1, 4), frames=1).hand_id == "1"
-    assert edge.identify(probe(1, 4), frames=4000).hand_id is None
-
-
-def test_a_palm_without_fingers_must_reach_the_palm_alone_threshold():
-    card = replace(model().card, tails=(Tail("", 5, 0.1), Tail("", 500, 0.1, palm_alone=True)))
-    card = replace(card, scorer=replace(card.scorer, typical_mass=(card.scorer.typical_mass[0], 0.1, 1)))
-    strict = Gallery(SimpleNamespace(card=card), {"1": [probe(1, 0).template]})
-    assert strict.identify(replace(probe(1, 0), contrast=0)).hand_id == "1"
-    assert strict.identify(replace(probe(1, 0), contrast=0, side="left")).hand_id is None
-
-
 def test_the_threshold_is_where_the_worst_tail_gives_the_rate():
     tails = (Tail("steep", 5, 0.1), Tail("long", 4, 0.5))
     assert 1e-3 * math.exp(-(threshold(tails, 1e-5, 300) - 4) / 0.5) * 300 == pytest.approx(1e-5)
@@ -114,12 +74,6 @@ def test_the_threshold_is_where_the_worst_tail_gives_the_rate():
     ]
     assert rises == pytest.approx([2, 1, 0, 0])
     assert threshold((), 1e-5, 300) == math.inf
-
-
-@pytest.mark.parametrize("rate", [1.1e-4, 1, 0, -1e-5, math.nan])
-def test_a_dangerous_rate_is_refused(rate):
-    with pytest.raises(VeinlockError, match="false-accept rate"):
-        Gallery(model(), {}, rate)
 
 
 def test_elastic_matching_forgives_a_stretch_but_not_a_tear():

@@ -1,4 +1,7 @@
-"""Rendered hands that show only what every hand has. What a capture scores against them proves nothing."""
+"""Rendered hands that show only what every hand has. What a capture scores against them proves nothing.
+
+Only models exported by Veinlock 0.1.0, which have no wipers, carry a cohort. Their thresholds depend on it.
+"""
 
 import base64
 from collections.abc import Sequence
@@ -10,11 +13,6 @@ from veinlock.recognition.template import Probe, Template
 
 ALLOWANCE = 0.3  # a mean score that is no more than chance
 SHARE = 0.9  # of the rest, which each of two captures adds to their score even if they are strangers
-
-
-def pack(template: Template) -> str:
-    """A cohort's member, as a model's metadata holds it."""
-    return base64.b64encode(template.to_bytes()).decode()
 
 
 class Cohort:

@@ -8,6 +8,7 @@ import numpy as np
 
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.scorer import threshold
+from veinlock.recognition.skin import is_skin
 from veinlock.recognition.template import Probe
 
 MIN_PALM_TO_ENROL = 0.5  # share of a typical palm's reliable skin; more than a probe needs
@@ -27,7 +28,10 @@ def check_enrolment(probes: Sequence[Probe], gallery: Gallery) -> EnrolmentFault
             "poor", "too little of the palm's veins shows; take off any glove and wipe the window"
         )
     if not _one_hand(probes, gallery):
-        return EnrolmentFault("mixed", "the captures are not all of one hand; enrol each hand by itself")
+        return EnrolmentFault(
+            "mixed",
+            "the captures are not all of one hand; wipe the window, and enrol each hand by itself",
+        )
     for probe in probes:
         if hand_id := gallery.identify(probe).hand_id:
             return EnrolmentFault("already_enrolled", "this hand is already enrolled", hand_id)
@@ -36,8 +40,14 @@ def check_enrolment(probes: Sequence[Probe], gallery: Gallery) -> EnrolmentFault
 
 def _one_hand(probes: Sequence[Probe], gallery: Gallery) -> bool:
     """Whether a chain of matches links every capture to every other."""
-    templates = [probe.template for probe in probes]
     needed = threshold(gallery.card.tails, MIXED_HANDS_RATE, len(probes) - 1)
-    linked = np.array([gallery.scores(probe, templates) >= needed for probe in probes])
-    linked |= linked.T | np.eye(len(probes), dtype=bool)
+
+    def matches(probe: Probe, other: Probe) -> bool:
+        scores = gallery.scores(probe, [other.template])
+        return bool(scores[0] >= needed) and is_skin(
+            gallery.card.scorer, probe, [other.template], scores, needed
+        )
+
+    linked = np.array([[probe is other or matches(probe, other) for other in probes] for probe in probes])
+    linked |= linked.T
     return bool(np.linalg.matrix_power(linked, len(probes)).all())

@@ -14,6 +14,7 @@ from veinlock.arrays import Array, side_by_side
 from veinlock.recognition.elastic import sliding_blocks, smooth_warp
 
 STRIDE = 4  # crop pixels along a cell's side
+ECHO_CELLS = 1.7  # cells nearer than this overlap too much to count as another place
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,17 @@ class Layout:
 PALM = Layout(slice(2, None, 4), slice(2, None, 4), (6, 6), smooth_warp)
 FINGERS = Layout(slice(2, None, 4), slice(1, None, 3), (5, 2), sliding_blocks)
 LAYOUTS = (PALM, FINGERS)
+
+
+def echo(windows: Array, anchors: Array) -> float:
+    """How well patches of a map match it somewhere else: 0 for not at all, 1 for as well as in place."""
+    _, rows, columns, size, _, depth = windows.shape
+    likeness = np.square(np.maximum(windows.reshape(rows, columns, -1, depth) @ anchors[0, ..., None], 0))
+    patches = likeness.reshape(rows // 2, 2, columns // 2, 2, -1).sum((1, 3))
+    distance = np.hypot(*(np.indices((size, size)) - size // 2)).ravel()
+    return float(
+        patches[..., distance > ECHO_CELLS].max(-1).sum() / (patches[..., distance == 0].sum() + 1e-9)
+    )
 
 
 def per_cell(image: Array, traits: int) -> Array:

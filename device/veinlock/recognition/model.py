@@ -11,7 +11,6 @@ import numpy as np
 from veinlock.arrays import Array, transform
 from veinlock.errors import VeinlockError
 from veinlock.inference import open_session, read_model
-from veinlock.recognition import template
 from veinlock.recognition.cohort import Cohort
 from veinlock.recognition.maps import LAYOUTS, descriptors, per_cell
 from veinlock.recognition.scorer import Scorer, Tail
@@ -24,6 +23,7 @@ from veinlock.vision.quality import stripiness
 SHIPPED = Path(__file__).with_name("edge.onnx")
 METADATA_KEY = "veinlock"
 FORMAT = 1
+ENCODING = 2  # raise it when crops, enhancement or anchors change: stored templates are then made afresh
 INPUTS = ("palm", "fingers")  # the outputs are the fused vector, then optionally a map for each input
 
 
@@ -63,7 +63,7 @@ class Model:
             raise VeinlockError(
                 f"{path} is not a model for this Veinlock; make one with veinlock-export"
             ) from None
-        self.identity = f"{hashlib.sha256(data).hexdigest()[:16]}-{template.FORMAT}"
+        self.identity = f"{hashlib.sha256(data).hexdigest()[:16]}-{ENCODING}"
 
     def encode(self, hand: Hand) -> Probe:
         points = crop_points(hand.landmarks, hand.side, self.card.sizes)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -37,6 +38,12 @@ class Scorer:
         variance = (evidence.mass / self.typical_mass) @ weights**2
         fused = self.excess(evidence) @ weights / np.sqrt((variance + MASS_FLOOR) / (1 + MASS_FLOOR))
         return fused - evidence.commonness
+
+    @cached_property
+    def perfect(self) -> float:
+        """The score of a typical capture against itself, by which models' scales can be compared."""
+        mass = np.array(self.typical_mass)
+        return float(self.score(Evidence(mass, mass, np.zeros(()))))
 
 
 @dataclass(frozen=True)

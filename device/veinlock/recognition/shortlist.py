@@ -7,9 +7,10 @@ import numpy as np
 from veinlock.arrays import Array
 from veinlock.recognition.template import Probe, Template
 
-LENGTH = 8  # templates
-BLOCK = 64  # templates kept together as bytes; as floats, one block fits the processor's cache
+LENGTH = 6  # templates
+BLOCK = 128  # templates kept together as bytes; as floats, one block fits the processor's cache
 REACH = 3  # cells that each quarter of the palm may shift
+DEPTH = 24  # numbers of each cell that are read; half of them rank the templates as well as all
 
 
 class Shortlist:
@@ -18,7 +19,7 @@ class Shortlist:
         if self._count <= LENGTH:
             return
         if templates[0].grids:
-            anchors = [template.grids[0].descriptors for template in templates]
+            anchors = [template.grids[0].descriptors[..., :DEPTH] for template in templates]
             self._blocks = [
                 _quarters(np.concatenate(anchors[at : at + BLOCK])).transpose(0, 2, 1).copy()
                 for at in range(0, self._count, BLOCK)
@@ -33,7 +34,7 @@ class Shortlist:
         if probe.grids:
             windows = probe.grids[0].windows[0]
             margin = windows.shape[2] // 2 - REACH
-            near = windows[:, :, margin:-margin, margin:-margin]
+            near = windows[:, :, margin:-margin, margin:-margin, :DEPTH]
             shifted = _quarters(
                 np.moveaxis(near, (2, 3), (0, 1)).reshape(-1, *near.shape[:2], near.shape[-1])
             )

@@ -10,10 +10,10 @@ import numpy as np
 
 from veinlock.arrays import Array
 from veinlock.errors import VeinlockError
-from veinlock.recognition.maps import LAYOUTS, Layout
+from veinlock.recognition.maps import LAYOUTS, Layout, echo
 from veinlock.vision.landmarks import Side
 
-FORMAT = 1  # raise it when crops, enhancement or anchors change: stored templates are then made afresh
+FORMAT = 1  # of the bytes, which models also hold as their cohorts
 HEADER = struct.Struct("<B?fHB")  # format, right?, commonness, length of the vector, number of grids
 GRID_HEADER = struct.Struct("<4H")
 FULL_SCALE = 127  # the byte that stands for 1
@@ -85,6 +85,14 @@ class Probe:
     stripiness: float  # of the palm; see `quality.stripiness`
     in_mirror: Callable[[], "Probe"]  # encodes the hand's mirror image, which is seldom needed
     commonness: float = 0
+
+    @cached_property
+    def echo(self) -> float:
+        """Of the palm; see `maps.echo`."""
+        if not self.grids:
+            return 0
+        palm = self.grids[0]
+        return echo(palm.windows, palm.layout.anchors(palm.descriptors))
 
     @cached_property
     def template(self) -> Template:

@@ -54,9 +54,7 @@ def enhance(grey: Array, traits: int, on_sensor: Array | None = None) -> Crop:
     if traits > 1:  # every finger is a cylinder, which says nothing about whose it is
         along = (1, PROFILE_LENGTH)
         detail -= cv2.blur(detail * usable, along) / (cv2.blur(usable, along) + 1e-5)
-    stacked, weight = (cv2.merge(list(side_by_side(image, traits))) for image in (detail * usable, usable))
-    shading = blur(stacked, SHADING_SIGMA) / (blur(weight, SHADING_SIGMA) + 1e-5)
-    detail = (detail - cv2.hconcat(cv2.split(shading))) * usable
+    detail = _without_shading(detail, usable, traits)
     if on_sensor is not None:
         for lines in cv2.split(on_sensor):
             detail = _without_stripes(detail, usable, lines)
@@ -65,6 +63,18 @@ def enhance(grey: Array, traits: int, on_sensor: Array | None = None) -> Crop:
     levels = (128.5 + detail * (GREY_PER_CONTRAST / contrast)).clip(0, 255).astype(np.uint8)
     equalised = cv2.createCLAHE(CLAHE_CLIP, CLAHE_TILES).apply(levels)
     return Crop((equalised.astype(np.float32) - 128) / 96 * usable, usable, detail)
+
+
+def _without_shading(logs: Array, usable: Array, traits: int) -> Array:
+    """Subtract the local mean of the usable pixels, twice.
+
+    Once leaves the palm's mounds, and a rim wherever a slope meets the crop's edge or a saturated patch.
+    """
+    detail, weight = (cv2.merge(list(side_by_side(image, traits))) for image in (logs * usable, usable))
+    share = weight / (blur(weight, SHADING_SIGMA) + 1e-5)
+    for _ in range(2):
+        detail -= blur(detail, SHADING_SIGMA) * share
+    return cv2.hconcat(cv2.split(detail))
 
 
 def _without_stripes(detail: Array, usable: Array, lines: Array) -> Array:
