@@ -10,7 +10,6 @@ import torch
 from benchmarks.real_hands import parser
 
 from veinlock.arrays import Array
-from veinlock.recognition.cohort import Cohort
 from veinlock.recognition.evidence import FINGERS, PALM, VECTOR
 from veinlock.recognition.maps import STRIDE
 from veinlock.recognition.model import Model
@@ -65,14 +64,12 @@ def main() -> None:
     )
     options = arguments.parse_args()
     torch.set_num_threads(1)
-    samples, source = load_samples(options.casia_ms, options.people), cache(hand_in_file)
+    samples, source = load_samples(options.images, options.people), cache(hand_in_file)
     model = Model(options.model)
 
     def row(name: str, trial: Trial, *sources: int) -> None:
         weights = tuple(weight * (index in sources) for index, weight in enumerate(scorer.weights))
         scores = replace(scorer, weights=weights).score(trial.evidence)
-        if len(sources) == 1:  # the cohort's discount is measured on all sources together
-            scores += trial.evidence.commonness
         classes = scores[trial.same], scores[~trial.same]
         figures = f"{equal_error_rate(*classes):.2%} | {decidability(*classes):.2f}"
         print(f"| {name} | {figures} | {false_non_matches(*classes, 1e-4)} |", flush=True)
@@ -90,9 +87,12 @@ def main() -> None:
     blind.cae.register_forward_hook(lambda _, __, drawn: drawn.mean((2, 3), keepdim=True).expand_as(drawn))
     model._session = InFloat(blind)
     row("With the CAE's drawings blanked", run_trial(model, samples, source), PALM, FINGERS, VECTOR)
+    unwiped = new_network(load_recipe("fine-tune"))
+    unwiped.wipers = torch.nn.ModuleList([torch.nn.Identity(), torch.nn.Identity()])
+    model._session = InFloat(unwiped)
+    row("With the wipers bypassed", run_trial(model, samples, source), PALM, FINGERS, VECTOR)
     others = {"Ridge orientation": RidgeOrientation()}
     others |= {run.name: InFloat(trained_network(run)[0]) for run in options.runs}
-    model._cohort = Cohort((), scorer)  # the shipped cohort suits the shipped network only
     for name, model._session in others.items():
         scorer = fit_scorer(run_trial(model, rendered_samples(40), rendered_hand))
         trial = run_trial(model, samples, source)

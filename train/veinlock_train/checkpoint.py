@@ -31,6 +31,12 @@ class Checkpoint:
         partial.replace(folder / FILE_NAME)
 
 
+def load_weights(network: torch.nn.Module, weights: dict[str, torch.Tensor]) -> None:
+    """Weights saved without wipers get the new network's, which change nothing until they are trained."""
+    untrained = {name: value for name, value in network.state_dict().items() if name.startswith("wipers.")}
+    network.load_state_dict(untrained | weights)
+
+
 def load_checkpoint(folder: Path) -> Checkpoint:
     path = folder / FILE_NAME
     try:

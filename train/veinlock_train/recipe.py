@@ -15,7 +15,7 @@ class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     network: Literal["finder", "edge", "paper", "ei-verf"]
-    steps: dict[str, NonNegativeInt]  # by stage
+    steps: dict[str, NonNegativeInt]  # by stage; one that is left out is skipped
     width: PositiveInt  # channels of the first layer; the others follow from it
     batch: PositiveInt
     rendered_people: PositiveInt = 100

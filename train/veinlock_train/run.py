@@ -8,7 +8,7 @@ from torch import distributed
 
 from veinlock.errors import VeinlockError
 from veinlock.vision.hand import Hand
-from veinlock_train.edge.lesson import Hands, edge_stages
+from veinlock_train.edge.lesson import edge_stages
 from veinlock_train.edge.own import OwnHands
 from veinlock_train.edge.rendered import RenderedHands
 from veinlock_train.ei_verf.lesson import EIVerfLesson
@@ -37,7 +37,10 @@ def train(recipe: Recipe, split: Split | None, folder: Path) -> str:
         case Finder(), None:
             stages = finder_stages(network, recipe)
         case Edge(), _:
-            stages = edge_stages(network, _edge_hands(recipe, split), recipe)
+            rendered = RenderedHands(recipe.rendered_people, recipe.seed, Edge.sizes)
+            stages = edge_stages(
+                network, _own_hands(split, rendered) if split else rendered, rendered, recipe
+            )
         case Paper(), _:
             source = hand_in_file if split else rendered_hand
             lesson = PaperLesson(network, recipe, split or _rendered_split(recipe), source)
@@ -71,10 +74,7 @@ def train(recipe: Recipe, split: Split | None, folder: Path) -> str:
     return table
 
 
-def _edge_hands(recipe: Recipe, split: Split | None) -> Hands:
-    rendered = RenderedHands(recipe.rendered_people, recipe.seed, Edge.sizes)
-    if split is None:
-        return rendered
+def _own_hands(split: Split, rendered: RenderedHands) -> OwnHands:
     found = zip(split.seen, on_every_core(hand_in_file, split.seen, "finding hands"), strict=True)
     return OwnHands(by_hand((sample, hand) for sample, hand in found if isinstance(hand, Hand)), rendered)
 

@@ -14,7 +14,7 @@ from rich.progress import track
 from torch import Tensor, distributed, nn
 
 from veinlock.errors import VeinlockError
-from veinlock_train.checkpoint import FILE_NAME, Checkpoint, load_checkpoint
+from veinlock_train.checkpoint import FILE_NAME, Checkpoint, load_checkpoint, load_weights
 from veinlock_train.optimisers import MakeOptimiser, Muon
 from veinlock_train.recipe import Recipe
 
@@ -43,14 +43,14 @@ def training_device() -> torch.device:
 def run_stages(network: nn.Module, stages: list[Stage], recipe: Recipe, folder: Path) -> None:
     """Train through every stage, going on from the folder's checkpoint if it has one."""
     names = [stage.name for stage in stages]
-    if set(recipe.steps) != set(names):
-        raise VeinlockError(f"the recipe's steps must name exactly these stages: {', '.join(names)}")
+    if not set(recipe.steps) <= set(names):
+        raise VeinlockError(f"the recipe's steps may name only these stages: {', '.join(names)}")
     saved = _resume(network, recipe, folder)
     network.to(training_device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
     rank = distributed.get_rank() if distributed.is_initialized() else 0
     start = 0
     for stage in stages:
-        steps = recipe.steps[stage.name]
+        steps = recipe.steps.get(stage.name, 0)
         first = max(0, saved.steps_done - start)
         network.eval().requires_grad_(False)
         stage.learns.train().requires_grad_(True)
@@ -78,7 +78,7 @@ def _resume(network: nn.Module, recipe: Recipe, folder: Path) -> Checkpoint:
     saved = load_checkpoint(folder)
     if saved.recipe != recipe:
         raise VeinlockError(f"{folder} holds a run of another recipe; choose a new --out folder")
-    network.load_state_dict(saved.weights)
+    load_weights(network, saved.weights)
     return saved
 
 

@@ -1,5 +1,6 @@
-"""The edge recipe: the CAE, then the maps, both together, the mean maps, then the fused vector."""
+"""The edge recipe: the wiper, the CAE, the maps, both together, the mean maps, then the fused vector."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Protocol
 
@@ -10,9 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from veinlock.recognition.maps import STRIDE
+from veinlock.recognition.model import INPUTS
 from veinlock.vision.enhance import TRAITS_IN_CROP, as_batch
 from veinlock_train.cae_stages import Drawings, cae_stages
-from veinlock_train.edge.rendered import Capture
+from veinlock_train.edge.rendered import Capture, RenderedHands
 from veinlock_train.losses import triplet_loss
 from veinlock_train.networks.edge import Edge
 from veinlock_train.optimisers import Muon
@@ -22,8 +24,10 @@ from veinlock_train.trainer import Stage, training_device
 ANCHORS = 96  # cells of each crop that look for their counterpart
 SAME_PLACE_MM = 1.1  # standard deviation of the target round a cell's true counterpart
 OTHER_PLACE_MM = 3.5  # cells nearer than this to the counterpart are not counted as wrong answers
-TEMPERATURE = 0.06
-LIKENESS_PENALTY = 50  # on strangers' cells that agree: on what all hands have, or on a fault that both share
+TEMPERATURE = 0.1
+LIKENESS_PENALTY = 200  # on strangers' cells that agree: on what all hands have, or on a shared fault
+GRAIN_WEIGHT = 0.25  # of the wiper's errors in single pixels, beside those in blocks of four
+SMALL_ERROR = 0.05  # squared; beyond it, the wiper's loss grows only as the logarithm
 TRIPLET_MARGIN = 0.8  # squared distance between unit vectors
 FINGER_DROPOUT = 0.25
 VECTOR_BATCHES = 3  # the vector needs more strangers in view than the maps do
@@ -34,7 +38,7 @@ class Hands(Protocol):
         """Two captures each of `count` hands, in the order 1, 1, 2, 2, ..."""
 
 
-def edge_stages(network: Edge, hands: Hands, recipe: Recipe) -> list[Stage]:
+def edge_stages(network: Edge, hands: Hands, rendered: RenderedHands, recipe: Recipe) -> list[Stage]:
     rng = np.random.default_rng(recipe.seed)
     captures = [
         capture for _ in range(1 + recipe.steps.get("tcm", 0) // 8) for capture in hands.pairs(4, rng)
@@ -45,6 +49,7 @@ def edge_stages(network: Edge, hands: Hands, recipe: Recipe) -> list[Stage]:
     ]
     maps = partial(_maps_loss, network, hands, recipe.batch)
     return [
+        Stage("wiper", network.wipers, partial(_wiper_loss, network, rendered, 2 * recipe.batch), 0.006),
         *cae_stages(network.cae, Drawings(groups, shrink=2), 8, 0.02, Muon),
         Stage("maps", network.ffe, maps, 0.012),
         Stage("end_to_end", nn.ModuleList([network.cae, network.ffe]), maps, 0.003),
@@ -55,7 +60,7 @@ def edge_stages(network: Edge, hands: Hands, recipe: Recipe) -> list[Stage]:
     ]
 
 
-def network_inputs(captures: list[Capture]) -> list[Tensor]:
+def network_inputs(captures: Sequence[Capture]) -> list[Tensor]:
     batches = (
         np.concatenate([as_batch(each.crops[i].image, n) for each in captures])
         for i, n in enumerate(TRAITS_IN_CROP)
@@ -65,13 +70,25 @@ def network_inputs(captures: list[Capture]) -> list[Tensor]:
     ]
 
 
+def _wiper_loss(network: Edge, rendered: RenderedHands, batch: int, rng: Generator) -> dict[str, Tensor]:
+    """The logarithm keeps a hopeless fault from drowning out those that can be wiped off."""
+    seen, bare = (network_inputs(each) for each in zip(*rendered.wiped(batch, rng), strict=True))
+    losses = {}
+    for name, wiper, crops, wanted in zip(INPUTS, network.wipers, seen, bare, strict=True):
+        error = wiper(crops) - wanted * (crops != 0)
+        in_blocks = functional.avg_pool2d(error, 2).square().reshape(batch, -1).mean(1)
+        in_pixels = error.square().reshape(batch, -1).mean(1)
+        losses[name] = (in_blocks + GRAIN_WEIGHT * in_pixels + SMALL_ERROR).log().mean()
+    return losses
+
+
 def _maps_loss(network: Edge, hands: Hands, batch: int, rng: Generator) -> dict[str, Tensor]:
     network.cae.eval()  # palms and fingers pass through it apart, so their batch statistics would differ
     captures = hands.pairs(batch, rng)
+    both = network.maps(*network.trunks(*network_inputs(captures)))
+    network.means.follow(*both)
     losses = {}
-    for index, (name, maps) in enumerate(
-        zip(("palm", "fingers"), network.maps(*network.trunks(*network_inputs(captures))), strict=True)
-    ):
+    for index, (name, maps) in enumerate(zip(INPUTS, both, strict=True)):
         cells = maps.permute(0, 2, 3, 1).reshape(len(captures), -1, maps.shape[1])
         cells = (
             cells * (cells.square().sum(-1, keepdim=True) + 1).rsqrt()

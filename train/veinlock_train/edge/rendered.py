@@ -1,36 +1,44 @@
 """Training captures of rendered hands, cut and enhanced by the door's own code, with their true geometry."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 from rich.progress import track
 
-from veinlock.arrays import Array, blur, grid, sample, similarity, transform
+from veinlock.arrays import Array, blur, median, sample, similarity, transform
 from veinlock.synthetic.anatomy import random_anatomy, random_posture
 from veinlock.synthetic.faults import FAULTS
 from veinlock.synthetic.noise import log_uniform, smooth_noise
 from veinlock.synthetic.optics import Light, Placement, illuminate
-from veinlock.synthetic.skin import (
-    ATLAS_MM,
-    CREASES,
-    MOTTLE,
-    NEAR_INFRARED,
-    VEINS,
-    VISIBLE_LIGHT,
-    random_skin,
-)
+from veinlock.synthetic.skin import ATLAS_MM, CREASES, NEAR_INFRARED, VEINS, VISIBLE_LIGHT, random_skin
 from veinlock.synthetic.surface import pose
 from veinlock.synthetic.worn import with_band
 from veinlock.vision.crops import PALM_SIDE_MM, CropSizes, finger_points, palm_points
-from veinlock.vision.enhance import Crop, enhance
+from veinlock.vision.enhance import Crop
+from veinlock_train.edge.tone import skin_tone
+from veinlock_train.edge.view import Camera, View, random_faults, random_in_frame
 
 POSE_MM = 1.0  # per pixel; shading and skin positions are smooth, so this is enough
 POSTURES = 3
 ROLL_MM = 1.3
 KEPT = np.s_[:200, 40:200]  # the part of a surface that crops can reach
 SHARED_FAULT_SHARE = 0.45  # of batches, in which strangers are all seen through the same faulty camera
+WIPED_FAULT_SHARE = 0.85  # of the wiper's examples
+SHARED_FAULTS = (
+    *FAULTS,
+    *("scratches",) * 4,
+    "scuffs",
+    "banding",
+    *("moire",) * 2,
+    "smudges",
+    "overexposure",
+)
+WIPED_FAULTS = (*FAULTS, *("scratches",) * 24, *("scuffs",) * 6, "banding")  # lines take longest to learn
+TWIN_SHARE = 0.8
+TWIN_VEINS_MM = 2  # twins' veins agree once they are blurred by this
+VISIBLE_SHARE = 0.12  # of hands, seen in visible light
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,14 @@ class Capture:
     places: tuple[Array, Array]
 
 
+@dataclass(frozen=True)
+class _Hand:
+    postures: list[Posed]
+    skin: Array
+    contrast: Array
+    left: bool
+
+
 class RenderedHands:
     """An endless supply of hands: people's shapes and creases, with other people's veins and mottling."""
 
@@ -63,86 +79,81 @@ class RenderedHands:
         self._sizes = sizes
 
     def pairs(self, count: int, rng: Generator) -> list[Capture]:
-        """Two captures each of `count` new hands, in the order 1, 1, 2, 2, ..."""
-        faults = []
-        if rng.uniform() < SHARED_FAULT_SHARE:
-            names = ["scratches", "scratches", "banding", "smudges", *FAULTS]
-            faults = [
-                (rng.choice(names), rng.uniform(0.05, 0.8), int(rng.integers(2**31)))
-                for _ in range(rng.integers(1, 3))
-            ]
+        """Two captures each of `count` new hands, in the order 1, 1, 2, 2, ... Some follow their twin."""
+        faults = random_faults(SHARED_FAULTS, rng) if rng.uniform() < SHARED_FAULT_SHARE else []
+        hands: list[_Hand] = []
+        while len(hands) < count:
+            hands.append(self._new_hand(rng))
+            if rng.uniform() < TWIN_SHARE:
+                hands.append(self._twin(hands[-1], rng))
         captures = []
-        for index in rng.choice(len(self._people), count, replace=count > len(self._people)):
-            person = self._people[index]
-            donor = self._people[rng.integers(len(self._people))]
-            contrast = NEAR_INFRARED * np.exp(rng.normal(0, (0.5, 0.4, 0.6, 0.5)))
-            if rng.uniform() < 0.1:
-                contrast *= VISIBLE_LIGHT / NEAR_INFRARED
-            skin = person.skin.astype(np.float32)
-            skin[..., VEINS] = donor.skin[..., VEINS]
-            skin[..., MOTTLE] = np.roll(skin[..., MOTTLE], rng.integers(300, size=2), (0, 1))
-            left = rng.uniform() < 0.5
-            for posture in rng.choice(POSTURES, 2, replace=False):
-                captures.append(self._capture(person.postures[posture], skin, contrast, left, faults, rng))
+        for hand in hands[:count]:
+            for posed in hand.postures:
+                views = self._views(hand, posed, rng)
+                palm, fingers = (view.crop(faults) for view in views)
+                captures.append(Capture((palm, fingers), (views[0].places, views[1].places)))
         return captures
 
-    def _capture(
-        self,
-        posed: Posed,
-        skin: Array,
-        contrast: Array,
-        left: bool,
-        faults: list[tuple[str, float, int]],
-        rng: Generator,
-    ) -> Capture:
+    def wiped(self, count: int, rng: Generator) -> list[tuple[Capture, Capture]]:
+        """Each capture with what the wiper should make of it: the same, less faults and main creases."""
+        examples: list[tuple[Capture, Capture]] = []
+        while len(examples) < count:
+            hand = self._new_hand(rng)
+            for posed in hand.postures:
+                faults = random_faults(WIPED_FAULTS, rng) if rng.uniform() < WIPED_FAULT_SHARE else []
+                palm, fingers = self._views(hand, posed, rng)
+                seen, bare = (palm.crop(faults), fingers.crop(faults)), (palm.bare(), fingers.bare())
+                places = palm.places, fingers.places
+                examples.append((Capture(seen, places), Capture(bare, places)))
+        return examples[:count]
+
+    def _anyone(self, rng: Generator) -> Person:
+        return self._people[rng.integers(len(self._people))]
+
+    def _new_hand(self, rng: Generator) -> _Hand:
+        person = self._anyone(rng)
+        contrast = NEAR_INFRARED * np.exp(rng.normal(0, (0.5, 0.4, 0.8, 0.5)))
+        if rng.uniform() < VISIBLE_SHARE:
+            contrast *= VISIBLE_LIGHT / NEAR_INFRARED
+        creases = blur(person.skin[..., CREASES].astype(np.float32), log_uniform(rng, 0.4, 2))
+        postures = [person.postures[index] for index in rng.choice(POSTURES, 2, replace=False)]
+        return _Hand(postures, self._new_skin(creases, rng), contrast, rng.uniform() < 0.5)
+
+    def _new_skin(self, creases: Array, rng: Generator) -> Array:
+        skin = np.roll(self._anyone(rng).skin, rng.integers(300, size=2), (0, 1)).astype(np.float32)
+        skin[..., VEINS], skin[..., CREASES] = self._anyone(rng).skin[..., VEINS], creases
+        return skin
+
+    def _twin(self, hand: _Hand, rng: Generator) -> _Hand:
+        """The same person's other hand, in a mirror: its shape, creases and broadest veins are the same."""
+        skin = self._new_skin(hand.skin[..., CREASES], rng)
+        skin[..., VEINS] += blur(hand.skin[..., VEINS] - skin[..., VEINS], TWIN_VEINS_MM / ATLAS_MM)
+        return replace(hand, skin=skin)
+
+    def _views(self, hand: _Hand, posed: Posed, rng: Generator) -> list[View]:
+        """The palm and the fingers, on one occasion."""
         landmarks = posed.landmarks + rng.normal(0, 0.8, posed.landmarks.shape)
         palm = palm_points(landmarks, self._sizes)
         centre = palm.mean((0, 1))
         palm = (palm - centre) @ np.float32(np.eye(2) + rng.normal(0, 0.05, (2, 2))) + centre
         fingers = finger_points(landmarks, "right", self._sizes)
-        if left:  # the mirror image of a right hand: each crop is read from its other side
+        if hand.left:  # the mirror image of a right hand: each crop is read from its other side
             palm, fingers = palm[:, ::-1], fingers[:, :, ::-1]
         slips = np.float32(rng.normal(0, (0.7, 1.5), (4, 1, 1, 2)))
-        camera = _Camera.random(rng)
-        crops, places = [], []
+        camera = Camera.random(rng, self._sizes.palm / PALM_SIDE_MM)
+        views = []
         for traits, points in ((1, palm), (4, np.hstack(list(fingers + slips)))):
             warp = smooth_noise(rng, points.shape, 36) * np.float32(
                 rng.uniform(0.2, 1.3) * (1, 0.5)[traits > 1]
             )
             layers = sample(posed.layers, points + warp, cv2.BORDER_REPLICATE)
             layers[..., 1] += rng.normal(0, ROLL_MM / ATLAS_MM)  # a tilt slides the skin round the relief
-            grey = camera.expose(layers[..., 0] * _tone(sample(skin, layers[..., 1:]), contrast, rng), rng)
-            for name, strength, seed in faults:
-                pixels_per_mm = self._sizes.palm / PALM_SIDE_MM
-                grey = FAULTS[name](grey, np.random.default_rng([seed, traits]), strength, pixels_per_mm)
-            crops.append(enhance(_cut_off(grey, traits, rng).clip(0, 255).round().astype(np.uint8), traits))
-            places.append(layers[..., 1:] * ATLAS_MM)
-        return Capture((crops[0], crops[1]), (places[0], places[1]))
-
-
-@dataclass(frozen=True)
-class _Camera:
-    level: float
-    softness: float
-    noise: float
-    gamma: float
-
-    @classmethod
-    def random(cls, rng: Generator) -> "_Camera":
-        return cls(
-            log_uniform(rng, 45, 190),
-            log_uniform(rng, 0.3, 1.2),
-            log_uniform(rng, 0.12, 0.7),
-            rng.uniform(0.7, 1.2),
-        )
-
-    def expose(self, radiance: Array, rng: Generator) -> Array:
-        grey = (
-            blur(radiance / (np.median(radiance[::4, ::4]) + 1e-3) + 0.02, self.softness) ** self.gamma
-            * self.level
-        )
-        grain = blur(rng.standard_normal(grey.shape, np.float32), rng.uniform(0.3, 0.8))
-        return grey + grain * (self.noise / grain.std())
+            tone, creases = skin_tone(sample(hand.skin, layers[..., 1:]), hand.contrast, rng)
+            radiance = layers[..., 0] * tone
+            radiance /= median(radiance[::4, ::4]) + 1e-3
+            grain, in_frame = camera.grain(tone.shape, rng), random_in_frame(tone.shape, traits, rng)
+            views.append(View(traits, radiance, creases, layers[..., 1:] * ATLAS_MM, camera, grain, in_frame))
+        return views
 
 
 def _person(rng: Generator) -> Person:
@@ -164,44 +175,3 @@ def _person(rng: Generator) -> Person:
             Posed(np.dstack([radiance, surface.atlas])[KEPT].copy(), transform(to_kept, surface.landmarks))
         )
     return Person(random_skin(rng, anatomy).astype(np.float16), postures)
-
-
-def _tone(layers: Array, contrast: Array, rng: Generator) -> Array:
-    """How dark the skin is on this occasion: veins swell, creases open, blood shifts and the skin folds."""
-    shape = layers.shape[:2]
-    today = np.float32(contrast * np.exp(rng.normal(0, (0.25, 0.25, 0.5, 0.6))))
-    layers[..., [VEINS, CREASES]] *= np.exp(
-        smooth_noise(rng, (*shape, 2), 30) * np.array([0.3, 0.5], np.float32)
-    )
-    passing = sum(
-        log_uniform(rng, 0.25 * most, most) * smooth_noise(rng, shape, grain)
-        for grain, most in ((3, 0.005), (7, 0.012), (16, 0.03))
-    )
-    return np.exp(passing - layers @ today + _folds(shape, rng))
-
-
-def _folds(shape: tuple[int, ...], rng: Generator) -> Array:
-    """Patches of parallel wrinkles and single deep folds, each with a lit side and a shaded one."""
-    folds = np.zeros(shape, np.float32)
-    for _ in range(rng.poisson(1.8)):
-        axes = similarity(1, rng.uniform(0, np.pi))[:2, :2].astype(np.float32)
-        along, across = np.moveaxis((grid(*shape) - np.float32(rng.uniform(0, shape))) @ axes, 2, 0)
-        across += np.float32(rng.normal(0, 0.006)) * along**2
-        period = log_uniform(rng, 3.5, 32)
-        envelope = np.exp(
-            -((along / rng.uniform(10, 45)) ** 2) - (across / (period * rng.uniform(0.3, 2))) ** 2
-        )
-        folds += (
-            log_uniform(rng, 0.015, 0.1)
-            * envelope
-            * np.sin(across * (2 * np.pi / period) + rng.uniform(0, 7))
-        )
-    return folds
-
-
-def _cut_off(grey: Array, traits: int, rng: Generator) -> Array:
-    """Sometimes the frame ends before the crop does."""
-    if rng.uniform() < 0.15:
-        edge = grey if traits > 1 else np.rot90(grey, int(rng.integers(4)))
-        edge[: rng.integers(1, len(grey) * (3 if traits > 1 else 1) // 5)] = 0
-    return grey

@@ -1,4 +1,4 @@
-"""The shipped network: a slim CAE feeding a slim fused feature extractor with a branch for each trait."""
+"""The shipped network: wipers, a slim CAE, and a slim FFE with a branch for each trait."""
 
 import torch
 from torch import Tensor, nn
@@ -8,12 +8,14 @@ from veinlock.recognition.maps import STRIDE
 from veinlock.vision.crops import CropSizes
 from veinlock_train.networks.blocks import conv
 from veinlock_train.networks.cae import CAE
+from veinlock_train.networks.wiper import Wiper
 
 DESCRIPTOR = 48  # numbers that describe one cell of a map
 NEIGHBOURHOOD = 5  # cells
 VECTOR = 128
 PATCH = 4  # cells along each side of the patches that the fused vector reads
 PATCH_DEPTH = 12
+MEAN_PACE = 0.02  # the share of the way that the mean maps move towards each batch
 
 
 def _peaks(maps: Tensor) -> Tensor:
@@ -52,6 +54,15 @@ class MeanMaps(nn.Module):
     def forward(self, palm: Tensor, fingers: Tensor) -> tuple[Tensor, Tensor]:
         return palm - self.palm, (fingers.reshape(-1, *self.fingers.shape) - self.fingers).flatten(0, 1)
 
+    @torch.no_grad()
+    def follow(self, palm: Tensor, fingers: Tensor) -> None:
+        """Keep up with a network that is learning, given what `forward` returned.
+
+        Otherwise it would spend its maps on saying where in the crop a cell lies.
+        """
+        self.palm.add_(MEAN_PACE * palm.mean(0))
+        self.fingers.add_(MEAN_PACE * fingers.reshape(-1, *self.fingers.shape).mean(0))
+
 
 class Fusion(nn.Module):
     """All five traits to one vector, from coarse patches of the trunks' maps."""
@@ -83,6 +94,9 @@ class Edge(nn.Module):
 
     def __init__(self, width: int = 16) -> None:
         super().__init__()
+        self.wipers = nn.ModuleList(
+            [Wiper((width, 3 * width, 4 * width), (1, 1, 2)), Wiper((width, 2 * width), (1, 2))]
+        )
         self.cae = CAE(width // 2, depth=1, convs=1)
         self.palm_trunk, self.finger_trunk = Trunk(width), Trunk(width)
         self.branches = nn.ModuleList(
@@ -98,6 +112,7 @@ class Edge(nn.Module):
         return nn.ModuleList([self.palm_trunk, self.finger_trunk, self.branches])
 
     def trunks(self, palm: Tensor, fingers: Tensor) -> tuple[Tensor, Tensor]:
+        palm, fingers = self.wipers[0](palm), self.wipers[1](fingers)
         return (
             self.palm_trunk(palm, self.cae(functional.avg_pool2d(palm, 2))),
             self.finger_trunk(fingers, self.cae(functional.avg_pool2d(fingers, 2))),
