@@ -85,6 +85,27 @@ def test_a_hand_that_has_not_moved_pays_for_all_its_contrast_on_the_models_own_s
     assert hardest_threshold(probe, hand(1), perfect=perfect) == (FULL / PERFECT - 0.4) * perfect
 
 
+@pytest.mark.parametrize(
+    ("enrolled", "seen", "explained"),
+    [
+        (0.0036, 0.0036, 0.75**2),
+        (0.0036, 0.003, (0.003 / 0.0036) ** 2),
+        (0.003, 0.0036, (0.0024**2 / 0.003 / 0.0036) ** 2),
+    ],
+)
+def test_an_unmoved_hand_must_outscore_a_film_of_all_the_contrast_that_could_be_one(
+    enrolled, seen, explained
+):
+    captures = hand(1), hand(1, length=0.75**0.5, contrast=enrolled)
+    fainter = score(hand(1), captures[1])
+    by_film = (fainter - explained * FULL) / (1 - explained)
+    assert hardest_threshold(hand(1, contrast=seen), *captures) == min(by_film, fainter - 80 * PERFECT * seen)
+
+
+def test_the_very_picture_that_was_enrolled_outscores_any_film():
+    assert door(15, hand(1, contrast=0.008)).identify(hand(1, contrast=0.008)).hand_id == "ada"
+
+
 def test_an_unmoved_hand_must_match_every_capture_even_one_that_missed_the_shortlist():
     alike = {str(n): hand(1, length=0.7) for n in range(9)}
     assert door(20, hand(1), hand(1), **alike).identify(hand(1)).hand_id == "ada"

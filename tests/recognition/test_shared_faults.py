@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from benchmarks.other_faults import OTHER_FAULTS
 from tests.hands import frame, hand_in, model, photograph, verdict
 
 from veinlock.arrays import grid
+from veinlock.recognition.enrolment import check_enrolment
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.pipeline import recognise
 from veinlock.synthetic.faults import FAULTS
@@ -17,11 +19,12 @@ from veinlock.verdict import Refusal
 from veinlock.vision.finder import find_hand
 from veinlock.vision.hand import Hand
 
+KINDS = FAULTS | OTHER_FAULTS
 SPOTS = (Placement((0, 0, 205)), Placement((9, -5, 215), 0.12), Placement((-8, 6, 198), -0.1))
 
 
 def _through(fault, strength, picture):
-    seen = FAULTS[fault](picture.astype(np.float32), np.random.default_rng(5), strength, 2)
+    seen = KINDS[fault](picture.astype(np.float32), np.random.default_rng(5), strength, 2)
     return seen.clip(0, 255).astype(np.uint8)
 
 
@@ -34,7 +37,7 @@ def _enrolled(fault, strength):
     )
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", KINDS)
 @pytest.mark.parametrize("strength", [0.25, 0.6, 1.0])
 def test_a_stranger_on_the_very_spot_of_an_enrolled_capture_stays_out(fault, strength):
     gallery = _enrolled(fault, strength)
@@ -56,6 +59,17 @@ def test_a_hand_rest_and_a_dirty_window_together_admit_no_stranger(fault, streng
     assert recognise(stranger, model(), Gallery(model(), enrolled)).hand_id is None
 
 
+@pytest.mark.parametrize("strength", [0.1, 0.2, 0.3, 0.5, 0.8])
+@pytest.mark.parametrize("skin", [1, 0.4, 0], ids=["a stranger", "a flat palm", "a glove"])
+def test_a_hand_rest_and_a_film_that_looks_like_skin_admit_nobody(strength, skin):
+    owner, stranger = (
+        _through("residue", strength, photograph(surface))
+        for surface in (hand_surface(1), hand_surface(8, contrast=skin * NEAR_INFRARED))
+    )
+    gallery = Gallery(model(), {"1": [model().encode(hand_in(owner)).template]})
+    assert recognise(stranger, model(), gallery).hand_id is None
+
+
 @pytest.mark.parametrize(("slope", "answer"), [(0, (None, "1")), (0.6, (Refusal.NOISY, None))])
 def test_stripes_along_the_sensor_are_removed_and_slanting_ones_refused(slope, answer):
     stripes = 1 + 0.1 * np.sin(grid(480, 640) @ (slope, 1) / 3)
@@ -73,6 +87,25 @@ def test_broad_slanting_bands_of_flicker_admit_no_stranger(period):
     for stranger in (hand for hand in strangers if isinstance(hand, Hand)):
         unnoticed = replace(model().encode(stranger), stripiness=0.3)  # as if the gate had let it by
         assert gallery.identify(unnoticed).hand_id is None
+
+
+@pytest.mark.parametrize("period", [9, 14, 22])
+@pytest.mark.parametrize("depth", [0.01, 0.02, 0.04])
+def test_a_grille_that_matches_itself_a_bar_further_on_admits_no_stranger(period, depth):
+    grille = 1 + depth * np.sin(grid(480, 640) @ [[0.8, -0.6], [0.6, 0.8]] * (2 * np.pi / period)).sum(2)
+    owner, *strangers = (
+        find_hand((frame(person, 0, placement=SPOTS[person % 3]) * grille * 0.85).astype(np.uint8))
+        for person in (3, 1, 2, 7, 8)
+    )
+    gallery = Gallery(model(), {"3": [model().encode(owner).template]})
+    assert [gallery.identify(model().encode(hand)).hand_id for hand in strangers] == 4 * [None]
+
+
+@pytest.mark.parametrize("strength", [0.4, 0.7, 1.0])
+def test_a_dirty_window_does_not_pass_two_hands_off_as_one_enrolment(strength):
+    pictures = (_through("residue", strength, frame(person, 0, placement=SPOTS[0])) for person in (7, 8))
+    probes = [model().encode(hand_in(picture)) for picture in pictures]
+    assert check_enrolment(probes, Gallery(model(), {})).reason in ("mixed", "poor")
 
 
 def test_on_a_clean_window_a_hand_rest_works():

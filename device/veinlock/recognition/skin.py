@@ -20,6 +20,7 @@ MOVED_TOLL = 2500  # score per unit of contrast beyond that
 MAX_MOVED_TOLL = 6  # some cameras give all skin more contrast
 MOVED_ALLOWANCE = 1.5  # score that a genuine hand loses with the cells that happen not to have moved
 SAME_SPOT_TOLL = 80  # in perfect scores, for each unit of contrast, where the hand has not moved
+FLATTEST_SKIN = 0.0018  # the least contrast that a clean palm has
 
 
 def is_skin(
@@ -31,10 +32,27 @@ def is_skin(
     A template that was not compared has a score of minus infinity.
     """
     needed += ECHO_TOLL * scorer.perfect * max(0, probe.echo - SKIN_ECHO)
-    if scores.min() >= needed + SAME_SPOT_TOLL * scorer.perfect * probe.contrast:
+    if _outweighs_dirt(scorer, probe, templates, scores, needed):
         return True
     needed += min(max(0, MOVED_TOLL * (probe.contrast - SKIN_CONTRAST)), MAX_MOVED_TOLL) - MOVED_ALLOWANCE
     return any(
         scorer.score(compare(probe, Stack.of([templates[index]]), elsewhere_on_sensor=True))[0] >= needed
         for index in np.argsort(-scores)
     )
+
+
+def _outweighs_dirt(
+    scorer: Scorer, probe: Probe, templates: Sequence[Template], scores: Array, needed: float
+) -> bool:
+    """Whether every score is beyond what dirt could give a stranger who lies on the very same spot.
+
+    Sparse marks add little contrast and are held off by a toll. A film can look just like skin, so it is
+    taken to be all the contrast that it could be: all of the probe's, and all but the least of the owner's.
+    """
+    if scores.min() < needed + SAME_SPOT_TOLL * scorer.perfect * probe.contrast:
+        return False
+    enrolled = np.square([template.contrast for template in templates])
+    film = np.clip(enrolled - FLATTEST_SKIN**2, 0, probe.contrast**2)
+    explained = film**2 / (enrolled * probe.contrast**2 + 1e-20)
+    itself = scorer.score(compare(probe, Stack.of([probe.template])))
+    return bool(np.all(scores >= needed + explained * (itself - needed)))

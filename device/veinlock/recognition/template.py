@@ -13,8 +13,11 @@ from veinlock.errors import VeinlockError
 from veinlock.recognition.maps import LAYOUTS, Layout, echo
 from veinlock.vision.landmarks import Side
 
-FORMAT = 1  # of the bytes, which models also hold as their cohorts
-HEADER = struct.Struct("<B?fHB")  # format, right?, commonness, length of the vector, number of grids
+FORMAT = 2
+HEADERS = {
+    1: struct.Struct("<B?fHB"),  # format, right?, commonness, vector length, grids; as cohorts are stored
+    2: struct.Struct("<B?fHBf"),  # and contrast
+}
 GRID_HEADER = struct.Struct("<4H")
 FULL_SCALE = 127  # the byte that stands for 1
 
@@ -44,12 +47,11 @@ class Template:
     grids: tuple[Grid, ...]  # anchors of the palm and of the fingers, in bytes; none if the model has no maps
     side: Side
     commonness: float = 0  # how well this hand scores against hands that it cannot be
+    contrast: float = 0  # of the palm
 
     def to_bytes(self) -> bytes:
-        parts = [
-            HEADER.pack(FORMAT, self.side == "right", self.commonness, len(self.vector), len(self.grids))
-        ]
-        parts.append(self.vector.astype("<f4").tobytes())
+        header = self.side == "right", self.commonness, len(self.vector), len(self.grids), self.contrast
+        parts = [HEADERS[FORMAT].pack(FORMAT, *header), self.vector.astype("<f4").tobytes()]
         for grid in self.grids:
             parts += [GRID_HEADER.pack(*grid.descriptors.shape), grid.descriptors.tobytes()]
             parts.append(grid.places.astype("<f4").tobytes())
@@ -58,9 +60,10 @@ class Template:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         try:
-            version, is_right, commonness, length, count = HEADER.unpack_from(data)
-            vector = np.frombuffer(data, "<f4", length, HEADER.size)
-            grids, at = [], HEADER.size + vector.nbytes
+            header = HEADERS[data[0]]
+            _, is_right, commonness, length, count, *contrast = header.unpack_from(data)
+            vector = np.frombuffer(data, "<f4", length, header.size)
+            grids, at = [], header.size + vector.nbytes
             for layout in LAYOUTS[:count]:
                 traits, rows, columns, depth = GRID_HEADER.unpack_from(data, at)
                 cells = np.ndarray((traits, rows, columns, depth), np.int8, data, at + GRID_HEADER.size)
@@ -69,11 +72,11 @@ class Template:
                 )
                 grids.append(Grid(cells, places, layout))
                 at += GRID_HEADER.size + cells.nbytes + places.nbytes
-        except (struct.error, ValueError, TypeError):
-            version = at = None
-        if version != FORMAT or at != len(data):
+        except (struct.error, LookupError, ValueError, TypeError):
+            at = -1
+        if at != len(data):
             raise VeinlockError("a stored template is damaged or belongs to another version of Veinlock")
-        return cls(vector, tuple(grids), "right" if is_right else "left", commonness)
+        return cls(vector, tuple(grids), "right" if is_right else "left", commonness, *contrast)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,4 +99,5 @@ class Probe:
 
     @cached_property
     def template(self) -> Template:
-        return Template(self.vector, tuple(grid.anchors() for grid in self.grids), self.side, self.commonness)
+        anchors = tuple(grid.anchors() for grid in self.grids)
+        return Template(self.vector, anchors, self.side, self.commonness, self.contrast)
