@@ -59,6 +59,15 @@ def test_a_killed_run_goes_on_to_the_very_same_weights(tmp_path, monkeypatch, di
     assert whole.flatten().tolist() == pytest.approx([1, 1, 1], abs=0.1)
 
 
+def test_a_recipe_may_leave_a_stage_out_but_not_misspell_one(tmp_path):
+    network = nn.Linear(1, 1)
+    stages = [Stage(name, network, lambda rng: {"bias": network.bias.sum()}, 0.1) for name in LINE.steps]
+    run_stages(network, stages, LINE.model_copy(update={"steps": {"second": 2}}), tmp_path)
+    assert (tmp_path / "losses.csv").read_text().startswith("second,2,")
+    with pytest.raises(VeinlockError, match="only these stages: first, second"):
+        run_stages(network, stages, LINE.model_copy(update={"steps": {"secnd": 2}}), tmp_path)
+
+
 def test_another_recipe_never_overwrites_a_run(tmp_path, capsys):
     _fit_line(tmp_path)
     assert train_main([_shrunk(tmp_path, "smoke"), "--out", str(tmp_path)]) == 2
