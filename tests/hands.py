@@ -13,6 +13,8 @@ from veinlock.synthetic.optics import Placement
 from veinlock.vision.finder import find_hand
 from veinlock.vision.hand import Hand
 
+SPOTS = (Placement((0, 0, 205)), Placement((9, -5, 215), 0.12), Placement((-8, 6, 198), -0.1))
+
 model = cache(Model)
 frame = cache(render.render_hand)
 

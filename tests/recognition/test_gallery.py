@@ -47,7 +47,7 @@ def test_a_palm_with_little_reliable_skin_is_a_retry_and_is_not_enrolled():
 
 def test_a_cohort_in_a_models_file_costs_score_to_the_hands_that_resemble_it(tmp_path):
     stored = (probe(7, n).template.to_bytes() for n in range(2))
-    members = tuple(base64.b64encode(b"\x01" + each[1:9] + each[13:]).decode() for each in stored)  # format 1
+    members = tuple(base64.b64encode(b"\x01" + each[1:9] + each[17:]).decode() for each in stored)  # format 1
     network = onnx.load(SHIPPED)
     onnx.helper.set_model_props(network, {METADATA_KEY: replace(model().card, cohort=members).to_json()})
     onnx.save(network, tmp_path / "m.onnx")
@@ -112,7 +112,8 @@ def test_a_template_scores_the_same_after_storage():
     template = probe(1, 0).template
     before, after = gallery().scores(probe(1, 4), [template, Template.from_bytes(template.to_bytes())])
     assert before == pytest.approx(after, rel=1e-5)
-    assert Template.from_bytes(template.to_bytes()).contrast == pytest.approx(probe(1, 0).contrast)
+    stored = Template.from_bytes(template.to_bytes())
+    assert (stored.contrast, stored.echo) == pytest.approx((probe(1, 0).contrast, probe(1, 0).echo))
 
 
 @pytest.mark.parametrize(

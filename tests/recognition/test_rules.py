@@ -128,8 +128,16 @@ def test_any_capture_can_show_that_the_hand_has_moved():
 def test_a_palm_that_repeats_itself_pays_a_toll_and_then_is_refused():
     some, most = repeating(hand(1), 8), repeating(hand(1), 12)
     assert hand(1).echo < 0.06 and some.echo == pytest.approx(0.28, abs=0.02)
-    assert hardest_threshold(some, some) == FULL - 1.6 * PERFECT * (some.echo - 0.115)
+    assert hardest_threshold(some, some) == FULL - 2 * PERFECT * (some.echo - 0.12)
     assert door(0, most).identify(most) == Verdict.retry(Refusal.NOISY)
+
+
+@pytest.mark.parametrize(("at", "allowance"), [(0, 0), (MOVED, 1.5)])
+def test_the_toll_is_paid_on_whichever_capture_repeats_itself_more(at, allowance):
+    plain, patterned = hand(1, at), repeating(hand(1, at), 8)
+    toll = 2 * PERFECT * (patterned.echo - 0.12) - allowance
+    for probe, capture in ((plain, repeating(hand(1), 8)), (patterned, hand(1))):
+        assert hardest_threshold(probe, capture) == score(probe, capture) - toll
 
 
 @pytest.mark.parametrize(
@@ -154,7 +162,7 @@ def test_a_damaged_template_neither_matches_nor_hides_the_owner():
 
 
 @pytest.mark.parametrize(
-    ("best", "mirrored", "named"), [(16.5, 17, None), (16.5, 16, "ada"), (17.5, 40, "ada")]
+    ("best", "mirrored", "named"), [(19.5, 20, None), (19.5, 19, "ada"), (20.5, 40, "ada")]
 )
 def test_a_weak_match_loses_to_its_mirror_image(best, mirrored, named):
     probe = hand(1, MOVED, commonness=FULL - best, in_mirror=lambda: hand(2, commonness=FULL - mirrored))
@@ -170,6 +178,11 @@ def test_the_threshold_counts_templates_from_100_and_every_frame():
     assert (
         door(0, hand(1), tails=(Tail("", FULL - np.log(0.8e4), 1),)).identify(hand(1, MOVED)).hand_id is None
     )
+
+
+@pytest.mark.parametrize("perfect", [48, 96])
+def test_no_calibration_and_no_rate_takes_the_threshold_below_a_sixth_of_a_perfect_score(perfect):
+    assert Gallery(door(1, perfect=perfect), {}, 1e-4).threshold() == pytest.approx(perfect / 6)
 
 
 @pytest.mark.parametrize("rate", [1.1e-4, 1, 0, -1e-5, np.nan])

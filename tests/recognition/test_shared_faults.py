@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from benchmarks.other_faults import OTHER_FAULTS
-from tests.hands import frame, hand_in, model, photograph, verdict
+from tests.hands import SPOTS, frame, hand_in, model, photograph, verdict
 
 from veinlock.arrays import grid
 from veinlock.recognition.enrolment import check_enrolment
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.pipeline import recognise
 from veinlock.synthetic.faults import FAULTS
-from veinlock.synthetic.optics import Placement
 from veinlock.synthetic.render import hand_surface, identity
 from veinlock.synthetic.skin import NEAR_INFRARED
 from veinlock.verdict import Refusal
@@ -20,7 +19,6 @@ from veinlock.vision.finder import find_hand
 from veinlock.vision.hand import Hand
 
 KINDS = FAULTS | OTHER_FAULTS
-SPOTS = (Placement((0, 0, 205)), Placement((9, -5, 215), 0.12), Placement((-8, 6, 198), -0.1))
 
 
 def _through(fault, strength, picture):

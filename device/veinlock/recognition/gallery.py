@@ -18,7 +18,8 @@ MIN_PALM = 0.35  # share of a typical palm's reliable skin; below it there is to
 MAX_STRIPINESS = 0.48  # a deep fold gives a clean palm up to 0.44; two striped palms look alike
 MAX_ECHO = 0.3  # a pattern then outweighs the skin, and no owner could pay its toll
 MIN_TEMPLATES = 100  # a small gallery keeps this one's threshold, as a margin against a faulty camera
-MIRROR_DOUBT = 17  # a score that someone's other hand, mirrored, can come near
+LOWEST_THRESHOLD = 1 / 6  # of a perfect score; one's other hand, mirrored, has reached 0.134
+MIRROR_DOUBT = 20  # a weaker match is checked against its own mirror image
 
 
 class Gallery:
@@ -41,7 +42,8 @@ class Gallery:
     def threshold(self, frames: int = 1, fingers: float = 1) -> float:
         """The score a match needs, given the frames an attempt may try and the share of fingers in view."""
         comparisons = max(MIN_TEMPLATES, len(self._templates)) * frames
-        return threshold(self.card.tails, self._false_accept_rate, comparisons, fingers)
+        for_strangers = threshold(self.card.tails, self._false_accept_rate, comparisons, fingers)
+        return max(for_strangers, LOWEST_THRESHOLD * self.card.scorer.perfect)
 
     def scores(self, probe: Probe, templates: Sequence[Template]) -> Array:
         return self._finite_scores(compare(probe, Stack.of(templates)))

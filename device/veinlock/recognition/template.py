@@ -16,7 +16,7 @@ from veinlock.vision.landmarks import Side
 FORMAT = 2
 HEADERS = {
     1: struct.Struct("<B?fHB"),  # format, right?, commonness, vector length, grids; as cohorts are stored
-    2: struct.Struct("<B?fHBf"),  # and contrast
+    2: struct.Struct("<B?fHBff"),  # and contrast and echo
 }
 GRID_HEADER = struct.Struct("<4H")
 FULL_SCALE = 127  # the byte that stands for 1
@@ -47,11 +47,13 @@ class Template:
     grids: tuple[Grid, ...]  # anchors of the palm and of the fingers, in bytes; none if the model has no maps
     side: Side
     commonness: float = 0  # how well this hand scores against hands that it cannot be
-    contrast: float = 0  # of the palm
+    contrast: float = 0  # of the palm, as the probe's
+    echo: float = 0
 
     def to_bytes(self) -> bytes:
-        header = self.side == "right", self.commonness, len(self.vector), len(self.grids), self.contrast
-        parts = [HEADERS[FORMAT].pack(FORMAT, *header), self.vector.astype("<f4").tobytes()]
+        header = self.side == "right", self.commonness, len(self.vector), len(self.grids)
+        parts = [HEADERS[FORMAT].pack(FORMAT, *header, self.contrast, self.echo)]
+        parts.append(self.vector.astype("<f4").tobytes())
         for grid in self.grids:
             parts += [GRID_HEADER.pack(*grid.descriptors.shape), grid.descriptors.tobytes()]
             parts.append(grid.places.astype("<f4").tobytes())
@@ -61,7 +63,7 @@ class Template:
     def from_bytes(cls, data: bytes) -> Self:
         try:
             header = HEADERS[data[0]]
-            _, is_right, commonness, length, count, *contrast = header.unpack_from(data)
+            _, is_right, commonness, length, count, *palm = header.unpack_from(data)
             vector = np.frombuffer(data, "<f4", length, header.size)
             grids, at = [], header.size + vector.nbytes
             for layout in LAYOUTS[:count]:
@@ -76,7 +78,7 @@ class Template:
             at = -1
         if at != len(data):
             raise VeinlockError("a stored template is damaged or belongs to another version of Veinlock")
-        return cls(vector, tuple(grids), "right" if is_right else "left", commonness, *contrast)
+        return cls(vector, tuple(grids), "right" if is_right else "left", commonness, *palm)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,4 +102,4 @@ class Probe:
     @cached_property
     def template(self) -> Template:
         anchors = tuple(grid.anchors() for grid in self.grids)
-        return Template(self.vector, anchors, self.side, self.commonness, self.contrast)
+        return Template(self.vector, anchors, self.side, self.commonness, self.contrast, self.echo)
