@@ -78,7 +78,7 @@ def main() -> None:
     ours = row("100 hands", whole(small, frames))
     row("of which finding the hand", timed(find_hand, frames))
     row("of which encoding it", timed(model.encode, hands))
-    row("of which matching", timed(small.identify, encoded))
+    row("of which matching", np.concatenate([timed(small.identify, [model.encode(hand)]) for hand in hands]))
     row("100 hands, strangers", whole(small, [cv2.flip(frame, 0) for frame in frames]))
     row("1,000 hands", whole(large, frames))
     for size in ((320, 240), (4000, 3000)):
