@@ -126,17 +126,17 @@ def test_any_capture_can_show_that_the_hand_has_moved():
 
 
 def test_a_palm_that_repeats_itself_pays_a_toll_and_then_is_refused():
-    some, most = repeating(hand(1), 8), repeating(hand(1), 12)
-    assert hand(1).echo < 0.06 and some.echo == pytest.approx(0.28, abs=0.02)
-    assert hardest_threshold(some, some) == FULL - 2 * PERFECT * (some.echo - 0.12)
+    some, most = repeating(hand(1), 16), repeating(hand(1), 20)
+    assert hand(1).echo < 0.007 and some.echo == pytest.approx(0.023, abs=0.001)
+    assert hardest_threshold(some, some) == FULL - 32 * PERFECT * (some.echo - 0.01)
     assert door(0, most).identify(most) == Verdict.retry(Refusal.NOISY)
 
 
 @pytest.mark.parametrize(("at", "allowance"), [(0, 0), (MOVED, 1.5)])
-def test_the_toll_is_paid_on_whichever_capture_repeats_itself_more(at, allowance):
-    plain, patterned = hand(1, at), repeating(hand(1, at), 8)
-    toll = 2 * PERFECT * (patterned.echo - 0.12) - allowance
-    for probe, capture in ((plain, repeating(hand(1), 8)), (patterned, hand(1))):
+def test_the_toll_is_paid_on_the_mean_echo_of_probe_and_capture(at, allowance):
+    plain, patterned = hand(1, at), repeating(hand(1, at), 12)
+    toll = 32 * PERFECT * ((plain.echo + patterned.echo) / 2 - 0.01) - allowance
+    for probe, capture in ((plain, repeating(hand(1), 12)), (patterned, hand(1))):
         assert hardest_threshold(probe, capture) == score(probe, capture) - toll
 
 
@@ -181,8 +181,8 @@ def test_the_threshold_counts_templates_from_100_and_every_frame():
 
 
 @pytest.mark.parametrize("perfect", [48, 96])
-def test_no_calibration_and_no_rate_takes_the_threshold_below_a_sixth_of_a_perfect_score(perfect):
-    assert Gallery(door(1, perfect=perfect), {}, 1e-4).threshold() == pytest.approx(perfect / 6)
+def test_no_calibration_and_no_rate_takes_the_threshold_below_its_floor(perfect):
+    assert Gallery(door(1, perfect=perfect), {}, 1e-4).threshold() == pytest.approx(0.157 * perfect)
 
 
 @pytest.mark.parametrize("rate", [1.1e-4, 1, 0, -1e-5, np.nan])

@@ -11,6 +11,7 @@ from veinlock.arrays import grid
 from veinlock.recognition.enrolment import check_enrolment
 from veinlock.recognition.gallery import Gallery
 from veinlock.recognition.pipeline import recognise
+from veinlock.recognition.skin import SKIN_ECHO
 from veinlock.synthetic.faults import FAULTS
 from veinlock.synthetic.render import hand_surface, identity
 from veinlock.synthetic.skin import NEAR_INFRARED
@@ -97,6 +98,16 @@ def test_a_grille_that_matches_itself_a_bar_further_on_admits_no_stranger(period
     )
     gallery = Gallery(model(), {"3": [model().encode(owner).template]})
     assert [gallery.identify(model().encode(hand)).hand_id for hand in strangers] == 4 * [None]
+
+
+@pytest.mark.parametrize("period", [16, 24])
+def test_faint_rings_which_no_shift_lays_on_themselves_raise_the_bar(period):
+    rings = 1 + 0.03 * np.sin(np.linalg.norm(grid(480, 640) - (320, 280), axis=2) * (2 * np.pi / period))
+    clean, ringed = (
+        model().encode(hand_in((frame(1, 0, placement=SPOTS[0]) * gain * 0.9).astype(np.uint8))).echo
+        for gain in (1, rings)
+    )
+    assert ringed > max(1.1 * clean, SKIN_ECHO)
 
 
 @pytest.mark.parametrize("strength", [0.4, 0.7, 1.0])

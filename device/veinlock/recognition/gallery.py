@@ -16,9 +16,9 @@ from veinlock.verdict import Decision, Refusal, Verdict
 
 MIN_PALM = 0.35  # share of a typical palm's reliable skin; below it there is too little to compare
 MAX_STRIPINESS = 0.48  # a deep fold gives a clean palm up to 0.44; two striped palms look alike
-MAX_ECHO = 0.3  # a pattern then outweighs the skin, and no owner could pay its toll
+MAX_ECHO = 0.025  # a pattern then outweighs the skin, and no owner could pay its toll
 MIN_TEMPLATES = 100  # a small gallery keeps this one's threshold, as a margin against a faulty camera
-LOWEST_THRESHOLD = 1 / 6  # of a perfect score; one's other hand, mirrored, has reached 0.134
+LOWEST_THRESHOLD = 0.157  # of a perfect score; one's other hand, mirrored, has reached 0.14
 MIRROR_DOUBT = 20  # a weaker match is checked against its own mirror image
 
 

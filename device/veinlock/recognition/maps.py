@@ -55,14 +55,15 @@ LAYOUTS = (PALM, FINGERS)
 
 
 def echo(windows: Array, anchors: Array) -> float:
-    """How well patches of a map match it somewhere else: 0 for not at all, 1 for as well as in place."""
-    _, rows, columns, size, _, depth = windows.shape
-    likeness = np.square(np.maximum(windows.reshape(rows, columns, -1, depth) @ anchors[0, ..., None], 0))
-    patches = likeness.reshape(rows // 2, 2, columns // 2, 2, -1).sum((1, 3))
+    """How well cells match the rest of their own window, on average, as a share of how they match in place.
+
+    The average notices curved stripes, which no single shift lays on top of themselves.
+    """
+    size, depth = windows.shape[-2:]
+    likeness = windows.reshape(-1, size * size, depth) @ anchors.reshape(-1, depth, 1)
+    by_shift = np.square(np.maximum(likeness, 0)).sum((0, 2))
     distance = np.hypot(*(np.indices((size, size)) - size // 2)).ravel()
-    return float(
-        patches[..., distance > ECHO_CELLS].max(-1).sum() / (patches[..., distance == 0].sum() + 1e-9)
-    )
+    return float(by_shift[distance > ECHO_CELLS].mean() / (by_shift[distance.argmin()] + 1e-9))
 
 
 def per_cell(image: Array, traits: int) -> Array:

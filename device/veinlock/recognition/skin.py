@@ -1,7 +1,7 @@
 """Whether a match is owed to the hand, or to a fault of the camera that both captures share.
 
 Dirt stays on the same pixels while skin moves, so a match must hold away from those pixels. A pattern that
-repeats would hold there too, so a capture that resembles other parts of itself must score higher.
+repeats would hold there too, so captures that resemble other parts of themselves must score higher.
 """
 
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ from veinlock.recognition.evidence import Stack, compare
 from veinlock.recognition.scorer import Scorer
 from veinlock.recognition.template import Probe, Template
 
-SKIN_ECHO = 0.12  # most clean palms have less
-ECHO_TOLL = 2  # in perfect scores, for each unit of echo beyond that
+SKIN_ECHO = 0.01  # of a typical clean palm
+ECHO_TOLL = 32  # in perfect scores, for each unit of echo beyond that
 SKIN_CONTRAST = 0.0035  # few clean palms have more
 MOVED_TOLL = 2500  # score per unit of contrast beyond that
 MAX_MOVED_TOLL = 6  # some cameras give all skin more contrast
@@ -31,8 +31,8 @@ def is_skin(
     A fault can only make a match by outweighing the skin, so the more contrast, the higher the bar.
     A template that was not compared has a score of minus infinity.
     """
-    echoes = np.array([max(SKIN_ECHO, probe.echo, template.echo) for template in templates])
-    bars = needed + ECHO_TOLL * scorer.perfect * (echoes - SKIN_ECHO)
+    echoes = np.array([(probe.echo + template.echo) / 2 for template in templates])
+    bars = needed + ECHO_TOLL * scorer.perfect * np.maximum(0, echoes - SKIN_ECHO)
     if _outweighs_dirt(scorer, probe, templates, scores, bars):
         return True
     bars += min(max(0, MOVED_TOLL * (probe.contrast - SKIN_CONTRAST)), MAX_MOVED_TOLL) - MOVED_ALLOWANCE
