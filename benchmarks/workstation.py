@@ -38,7 +38,8 @@ def drawing(scale: int) -> Callable[[], object]:
 def training_step(scale: int) -> Callable[[], object]:
     recipe = RECIPE.model_copy(update={"batch": RECIPE.batch * scale})
     network = new_network(recipe).to(memory_format=torch.channels_last)
-    stage = next(s for s in edge_stages(network, RenderedHands(8, 0, Edge.sizes), recipe) if s.name == "maps")
+    hands = RenderedHands(8, 0, Edge.sizes)
+    stage = next(s for s in edge_stages(network, hands, hands, recipe) if s.name == "maps")
     return lambda: sum(stage.loss(RNG).values()).backward()
 
 
